@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from .config import JobConfig
 from .job import Job
+from .listener import Listener
 from .optim.race import Trial
 from .result import Result
-from .sweep import Listener
 
 
 class Feed(Listener):

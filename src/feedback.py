@@ -21,11 +21,13 @@ from .errors import GeomixError
 from .evaluation.metrics import rmse
 from .evaluation.record import Record
 from .files import write_files
+from .listener import Listener
 from .outputs import check_replaceable, destination, write_output
 from .predictor import Predictor
 from .promotion import Promotion, promote
+from .recording import Sweep
 from .report.export import csv_bytes
-from .sweep import Listener, Sweep, train
+from .sweep import train
 from .tracking.designs import training_config
 from .tracking.registry import Registry
 from .tracking.store import open_store, store_errors

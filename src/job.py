@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import get_args
 
 from hydra.errors import InstantiationException
 from hydra.utils import get_class, instantiate
@@ -19,6 +19,7 @@ from .errors import GeomixError, suggest
 from .models.base import Regressor
 from .optim.search import SearchSpec, planned_trials
 from .optim.space import Space, parse_space
+from .options import Options
 
 MAX_TRIALS = 100_000
 
@@ -51,7 +52,7 @@ class Job:
 
 def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Job:
     """`tables` keeps what has been read, for the other jobs of a sweep."""
-    options = _Options(config.values)
+    options = Options(config.values)
     seed = options.number("seed", int, 0, 2**31 - 1)
     split = _split_spec(options)
     model, space = _model(options, seed)
@@ -83,52 +84,7 @@ def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Jo
     )
 
 
-@dataclass(frozen=True)
-class _Options:
-    """Typed access to a configuration, with errors that name the option."""
-
-    values: dict[str, Any]
-
-    def get(self, key: str) -> Any:
-        value: Any = self.values
-        for part in key.split("."):
-            if not isinstance(value, dict) or part not in value:
-                raise GeomixError(f"The configuration has no {key}.")
-            value = value[part]
-        return value
-
-    def checked(self, key: str, valid: Callable[[Any], bool], expected: str) -> Any:
-        if not valid(value := self.get(key)):
-            raise GeomixError(f"{key} must be {expected}, not {value!r}.")
-        return value
-
-    def number(self, key: str, kind: type, low: float, high: float) -> Any:
-        expected = f"a {'whole ' if kind is int else ''}number from {low}"
-        expected += f" to {high}" if math.isfinite(high) else ""
-        return self.checked(key, lambda v: type(v) in (int, kind) and low <= v <= high, expected)
-
-    def optional(self, key: str, kind: type, low: float, high: float) -> Any:
-        return None if self.get(key) is None else self.number(key, kind, low, high)
-
-    def flag(self, key: str) -> bool:
-        return self.checked(key, lambda value: isinstance(value, bool), "true or false")
-
-    def choice(self, key: str, choices: tuple[str, ...]) -> Any:
-        return self.checked(key, lambda value: value in choices, " or ".join(choices))
-
-    def section(self, key: str) -> dict[str, Any]:
-        return self.checked(key, lambda v: isinstance(v, dict | None), "a mapping") or {}
-
-    def text(self, key: str) -> str | None:
-        value = self.get(key)
-        return None if value in (None, "") else str(value)
-
-    def names(self, key: str) -> list[str]:
-        value = self.get(key) or []
-        return [str(name) for name in (value if isinstance(value, list) else [value])]
-
-
-def _split_spec(options: _Options) -> SplitSpec:
+def _split_spec(options: Options) -> SplitSpec:
     spec = SplitSpec(
         name=options.choice("cv.name", get_args(Scheme)),
         folds=options.number("cv.folds", int, 2, 100),
@@ -149,7 +105,7 @@ def _split_spec(options: _Options) -> SplitSpec:
     return spec
 
 
-def _table(options: _Options, split: SplitSpec, tables: dict[str, Table]) -> Table:
+def _table(options: Options, split: SplitSpec, tables: dict[str, Table]) -> Table:
     dataset = options.section("dataset")
     extras = {
         "fold_column": split.column if split.name == "column" else None,
@@ -162,7 +118,7 @@ def _table(options: _Options, split: SplitSpec, tables: dict[str, Table]) -> Tab
     return tables[key]
 
 
-def _model(options: _Options, seed: int) -> tuple[Regressor, Space]:
+def _model(options: Options, seed: int) -> tuple[Regressor, Space]:
     """A parameter given in `model.params` or `trainer` is fixed, and leaves the search."""
     target = options.text("model._target_") or ""
     try:
@@ -185,7 +141,7 @@ def _model(options: _Options, seed: int) -> tuple[Regressor, Space]:
     return cls(**fixed), space
 
 
-def _search_spec(options: _Options) -> SearchSpec:
+def _search_spec(options: Options) -> SearchSpec:
     sampler: Callable[..., BaseSampler] | None = None
     if settings := options.section("optimizer.sampler"):
         try:

@@ -13,10 +13,11 @@ from ..config import JobConfig
 from ..errors import GeomixError
 from ..job import Job
 from ..leaderboard import PAIRED_JOBS, Leaderboard
+from ..listener import Listener
 from ..optim.race import Trial
+from ..recording import Sweep
 from ..report.text import figure_text, leaderboard_cells
 from ..result import Result
-from ..sweep import Listener, Sweep
 from .program import program
 
 

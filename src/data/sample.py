@@ -1,7 +1,7 @@
 """Rows to fit on."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Sample:
     groups: Ints
     """Rows of one recipe share a number. A model that holds rows out must keep them together."""
     studies: Ints | None = None
+    synthetic: Bools | None = None
+    """Which rows were generated. A model may learn from them, but must judge by the others."""
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -34,8 +36,12 @@ class Sample:
     def non_negative(self) -> bool:
         return bool(self.y.min() >= 0)
 
+    @property
+    def real(self) -> Bools:
+        return np.ones(len(self.y), dtype=bool) if self.synthetic is None else ~self.synthetic
+
     def take(self, rows: Ints | Bools) -> Self:
-        studies = None if self.studies is None else self.studies[rows]
-        return replace(
-            self, x=self.x[rows], y=self.y[rows], groups=self.groups[rows], studies=studies
-        )
+        arrays: dict[str, Any] = {
+            name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        return replace(self, **arrays)

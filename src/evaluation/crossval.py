@@ -12,8 +12,9 @@ from ..data.features import FeaturePlan
 from ..data.sample import Sample
 from ..executor import Map, in_order
 from ..models.base import Params, Regressor
-from ..models.pipeline import bounded, prepare
+from ..models.pipeline import prepare
 from ..version import fingerprint
+from .fitter import FoldFitter
 from .journal import Journal
 
 
@@ -37,9 +38,7 @@ class CrossValidation:
         for scored in self.masks:
             features, training = prepare(plan, sample.take(~scored))
             prepared.append((training, features.transform(sample.x[scored])))
-        self.non_negative = [training.non_negative for training, _ in prepared]
-        self.stacked = model.stacked_scorer(prepared)
-        self.scorers = [] if self.stacked else [model.scorer(*fold) for fold in prepared]
+        self.fitter = FoldFitter(model, prepared)
         self.outcomes: dict[str, Floats | Exception] = {}
         sha = hashlib.sha256(json.dumps([fingerprint(), model.kind, plan.to_json()]).encode())
         for values in (sample.x, sample.y, sample.groups, sample.studies, folds):
@@ -83,31 +82,16 @@ class CrossValidation:
         tasks: dict[tuple[str, ...], tuple[Params, Sequence[int]]] = {}
         for params in candidates:
             named = dict(zip(folds, self._keys(params, folds), strict=True))
-            for batch in [folds] if self.stacked else [[fold] for fold in folds]:
+            for batch in [folds] if self.fitter.stacked else [[fold] for fold in folds]:
                 keys = tuple(named[fold] for fold in batch)
                 if any(key not in skip and key not in self.outcomes for key in keys):
                     tasks[keys] = (params, batch)
         errors = {}
         try:
-            for keys, outcomes in zip(tasks, self.run(self._fit, tasks.values()), strict=True):
+            for keys, outcomes in zip(tasks, self.run(self.fitter, tasks.values()), strict=True):
                 for key, fold, outcome in zip(keys, tasks[keys][1], outcomes, strict=True):
                     self.outcomes[key] = outcome
                     if not isinstance(outcome, Exception):
                         errors[key] = float(np.sum((outcome - self.y[self.masks[fold]]) ** 2))
         finally:
             self.journal.add(errors)
-
-    def _fit(self, task: tuple[Params, Sequence[int]]) -> Sequence[Floats | Exception]:
-        params, folds = task
-        try:
-            if self.stacked:
-                predicted = self.stacked(params, folds)
-            else:
-                predicted = [self.scorers[fold](params) for fold in folds]
-            if not all(np.isfinite(part).all() for part in predicted):
-                raise ArithmeticError("The model predicted a value that is not a finite number.")
-        except Exception as error:
-            return [error] * len(folds)
-        return [
-            bounded(part, self.non_negative[k]) for part, k in zip(predicted, folds, strict=True)
-        ]

@@ -120,7 +120,8 @@ class Network(Regressor):
         held_out = np.zeros(len(sample.y), dtype=bool)
         if self._validates():
             rng = np.random.default_rng([self.random_state, 0])
-            held_out = validation_rows(sample.groups, self.validation_share, rng)
+            real = sample.real
+            held_out[real] = validation_rows(sample.groups[real], self.validation_share, rng)
         order, seen = np.argsort(held_out, kind="stable"), sample.take(~held_out)
         inputs, target = self._scale(seen.x), self._scale(seen.y)
         # Nothing can be learned from a constant, so its scaled value is always zero.

@@ -1,0 +1,39 @@
+"""The task that workers run: fit a candidate on some folds, and predict their scored rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.sample import Sample
+from ..models.base import Params, Regressor
+from ..models.pipeline import bounded
+
+
+class FoldFitter:
+    """Calls share work, such as a forest's trees. A copy in another process starts afresh."""
+
+    def __init__(self, model: Regressor, folds: Sequence[tuple[Sample, Floats]]) -> None:
+        self.model, self.folds = model, folds
+        self.non_negative = [training.non_negative for training, _ in folds]
+        self.stacked = model.stacked_scorer(folds)
+        self.scorers = [] if self.stacked else [model.scorer(*fold) for fold in folds]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, self.folds)
+
+    def __call__(self, task: tuple[Params, Sequence[int]]) -> Sequence[Floats | Exception]:
+        params, folds = task
+        try:
+            if self.stacked:
+                predicted = self.stacked(params, folds)
+            else:
+                predicted = [self.scorers[fold](params) for fold in folds]
+            if not all(np.isfinite(part).all() for part in predicted):
+                raise ArithmeticError("The model predicted a value that is not a finite number.")
+        except Exception as error:
+            return [error] * len(folds)
+        return [
+            bounded(part, self.non_negative[k]) for part, k in zip(predicted, folds, strict=True)
+        ]
