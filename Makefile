@@ -19,5 +19,5 @@ ui: .venv/.ready
 
 .venv/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[app,dev]'
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[app,ctgan,launchers,ray,dev]'
 	touch $@
