@@ -9,8 +9,7 @@ import pandas as pd
 from .errors import GeomixError
 from .files import write_files
 from .leaderboard import Details, Entry, Leaderboard, as_table, leaderboards
-from .tracking.registry import JobRun, Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import JobRun, Registry, open_registry
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,7 @@ def compare(
     """
     if sweep and experiment:
         raise GeomixError("Give --sweep or --experiment, not both.")
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         jobs = registry.experiment(experiment) if experiment else registry.sweep(sweep)
         entries = [_entry(registry, job) for job in jobs if job.finished]
         if not entries:

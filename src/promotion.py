@@ -10,12 +10,12 @@ from .data.spelling import fold
 from .errors import GeomixError
 from .evaluation.correction import Correction
 from .evaluation.crossval import CrossValidation
+from .evaluation.journal import JOURNALS
 from .evaluation.metrics import rmse, rmse_gap
 from .evaluation.record import Record
 from .executor import local_executor
 from .predictor import Predictor
-from .tracking.registry import JobRun, Registry, Version
-from .tracking.store import open_store, store_errors
+from .tracking.registry import JobRun, Registry, Version, open_registry
 
 OTHER_UNIT = 5  # Targets this many times apart in size are not taken for the same quantity.
 
@@ -43,9 +43,7 @@ def promote(
         raise GeomixError(f"--name {name!r}: use letters, digits, spaces, '.', '-' and '_'.")
     if rollback and run:
         raise GeomixError("--rollback returns to the previous champion, so it takes no --run.")
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         champion = registry.champion(name)
         if rollback:
             version, reason = _previous(registry, name, champion)
@@ -102,7 +100,8 @@ def _compare(champion: Predictor, challenger: Record, positions: list[int]) -> s
     rows = replace(rows, columns=tuple(rows.columns[j] for j in positions), x=rows.x[:, positions])
     plan = replace(champion.pipeline.features.plan, columns=rows.columns)
     with local_executor() as run:
-        folds = CrossValidation(plan, champion.pipeline.model, rows, challenger.folds, run)
+        model, journals = champion.pipeline.model, JOURNALS.resolve()
+        folds = CrossValidation(plan, model, rows, challenger.folds, run, journals)
         held = folds.out_of_fold({})
     ours, theirs = rmse(y, challenger.out_of_fold), rmse(y, held)
     low, high = rmse_gap(y, challenger.out_of_fold, held, rows.groups)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+JOURNALS = Path(".geomix", "searches")
+
 
 class Journal:
     """A mapping from text to a number, appended to a file as it grows.

@@ -1,7 +1,8 @@
 """Find jobs and registered models, and move the champion alias."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ from ..errors import GeomixError, suggest
 from ..evaluation.record import FILE, Record
 from ..predictor import Predictor
 from .flavor import DATA, MODEL
-from .store import Store
+from .store import Store, open_store, store_errors
 
 Loaded = TypeVar("Loaded")
 
@@ -202,6 +203,14 @@ class Registry:
             if not path.exists():
                 raise GeomixError(f"{uri} was not saved by geomix, or its files are missing.")
             return read(path)
+
+
+@contextmanager
+def open_registry() -> Iterator[Registry]:
+    """Open the store. A failure inside the block is reported by the store's address."""
+    store = open_store()
+    with store_errors(store.uri):
+        yield Registry(store)
 
 
 def _job(run: Run) -> JobRun:
