@@ -26,7 +26,7 @@ NAMES = {
     "tracking.experiment",
 }
 NAME_LISTS = {
-    *(f"dataset.{key}" for key in ("ignore", "inputs", "categories", "missing")),
+    *(f"dataset.{key}" for key in ("ignore", "inputs", "categories", "missing", "zeros")),
     "features.iqr",
     "features.skip",
 }

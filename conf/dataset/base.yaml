@@ -13,5 +13,6 @@ sheet: null  # A name, or a number from 1.
 header: null  # The row of column names, from 1.
 decimal: null  # point or comma; null tells from the numbers.
 missing: null  # More marks for a missing value, such as [-1].
+zeros: null  # Columns in which an empty cell means 0; null finds them.
 encoding: null  # Of a text file that is not UTF-8, such as cp1252.
 credit: null
