@@ -1,7 +1,6 @@
 """Learn from the lab: score the champion on new results, retrain, and promote if that wins."""
 
 import hashlib
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -90,7 +89,7 @@ def update(
         write_output(path, csv_bytes(checked.rows))
     if not retrain:
         return checked
-    dataset = _save_table(record, new, config["dataset"])
+    dataset = _save_table(record, new, predictor, config["dataset"])
     sweep = _retrain(config, dataset, overrides, listener)
     return _challenge(replace(checked, dataset=dataset, sweep=sweep), sweep, version.name, record)
 
@@ -130,16 +129,15 @@ def _check_units(predictor: Predictor, record: Record, new: Results) -> None:
         )
 
 
-def _save_table(record: Record, new: Results, before: dict[str, Any]) -> Path:
+def _save_table(record: Record, new: Results, predictor: Predictor, before: dict[str, Any]) -> Path:
     """The folder is named after its contents, so that no earlier table is replaced."""
-    frame, options = joined(record, new, bool(before.get("group")))
+    table, options = joined(record, new, predictor.layout, bool(before.get("group")))
     stem = Path(before["path"]).stem if before["name"] == "file" else before["name"]
-    name, table = re.sub(r"[/\\]", "-", stem) + ".parquet", io.BytesIO()
-    frame.to_parquet(table, index=False)
-    options = {"path": name, **options, "credit": before.get("credit")}
+    name = re.sub(r"[/\\]", "-", stem) + ".parquet"
+    options = {"path": name, **options, **{key: before.get(key) for key in ("ages", "credit")}}
     text = yaml.safe_dump(options, sort_keys=False, allow_unicode=True).encode()
-    folder = TABLES / hashlib.sha256(table.getvalue() + text).hexdigest()[:12]
-    return write_files(folder, {name: table.getvalue(), "dataset.yaml": text}) / "dataset.yaml"
+    folder = TABLES / hashlib.sha256(table + text).hexdigest()[:12]
+    return write_files(folder, {name: table, "dataset.yaml": text}) / "dataset.yaml"
 
 
 def _retrain(

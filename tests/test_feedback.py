@@ -112,3 +112,35 @@ def test_new_results_are_read_as_predict_reads_them(mixes, make_mixes):
         assert found.tolist() == pytest.approx(expected.tolist())
     error = ((expected - new.strength) ** 2).mean() ** 0.5
     assert geomix.recalibrate("new.csv", "lab").rmse_before == pytest.approx(error)
+
+
+def test_a_retrained_model_reads_files_as_the_champion_did(mixes, make_mixes):
+    def sheet(recipes, seed):
+        """One column an age; no slag is an empty cell; unknown amounts are -1 and n/a."""
+        table = make_mixes(recipes, seed).pivot_table(
+            "strength", ["cement", "water", "sand"], "age"
+        )
+        table = table.rename(columns="strength {}d".format).reset_index()
+        slag = (table.cement // 3).where(table.sand % 2 == 0).astype(object)
+        table["slag"] = slag
+        table["superplasticizer"] = (table.water % 7 + 1).astype(object)
+        table.loc[1, ["slag", "superplasticizer"]], table.loc[2, "sand"] = "n/a", -1
+        return table
+
+    sheet(40, 0).to_csv("mixes.csv", index=False)
+    geomix.train(*mixes, "model=mlr", "dataset.ages=auto", "dataset.missing=-1")
+    geomix.promote("lab")
+    registry = Registry(open_store())
+    for seed in (1, 2):
+        sheet(6, seed).to_csv("new.csv", index=False)
+        assert update("new.csv", "lab").promotion.version == seed + 1
+        before, after = (registry.load(f"lab/{n}").layout for n in (1, seed + 1))
+        for rule in ("zeros", "missing", "ages"):
+            assert after[rule] == before[rule]
+    assert after["zeros"] == ["slag"]
+    old = rows_of("lab/1").x
+    np.testing.assert_array_equal(rows_of("lab").x[: len(old)], old)
+    assert np.isnan(old).sum() == 6
+    mix = make_mixes(1).assign(superplasticizer=2)
+    empty, zero = (geomix.predict(mix.assign(slag=slag), "lab") for slag in (np.nan, 0))
+    assert empty.predicted.tolist() == zero.predicted.tolist()

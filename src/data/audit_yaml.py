@@ -28,6 +28,7 @@ HELP = {
     "header": "The row of column names, from 1; null finds it.",
     "decimal": "point or comma; null tells from the numbers.",
     "missing": "More marks for a missing value, such as [-1].",
+    "zeros": "Columns in which an empty cell means 0; null finds them.",
     "encoding": "Of a text file that is not UTF-8, such as cp1252.",
     "credit": "Who measured the data.",
 }

@@ -118,8 +118,10 @@ def choose_columns(
         found += lost_distinctions(x, unasked)
     if not spec.group:
         found += multipliers(inputs, x, set(overrides))
-    zeros = find_unused_materials(sheet, inputs, x)
-    if zeros:
+    if spec.zeros is not None:
+        stated = named(spec.zeros, "zeros")
+        zeros = tuple(c.name for c in inputs if c.name in stated and c.levels is None)
+    elif zeros := find_unused_materials(sheet, inputs, x):
         found.append(
             f"An empty cell is read as 0 in {listing([repr(name) for name in zeros])}, where no "
             "cell says 0. Write n/a for an amount that is not known."

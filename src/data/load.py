@@ -175,6 +175,8 @@ def _stacked(sheet: Sheet, spec: DatasetSpec) -> Sheet:
     if spec.ages is None:
         return sheet
     target = spec.target or STACKED_TARGET
+    if matching(AGE, sheet.names) and matching(target, sheet.names):
+        return sheet.noting([f"{sheet.source} has {AGE!r} and {target!r}, so nothing is stacked."])
     return stack_ages(sheet, choose_ages(sheet, spec.ages, target), target)
 
 

@@ -30,6 +30,7 @@ class DatasetSpec:
     header: int | None = None
     decimal: Decimal | None = None
     missing: tuple[str, ...] = ()
+    zeros: tuple[str, ...] | None = None
     encoding: str | None = None
     credit: str | None = None
 
@@ -88,6 +89,7 @@ _CHECKS: dict[str, tuple[Callable[[object], Any], str]] = {
     "inputs": (_names, "a list of column names"),
     "ignore": (_names, "a column name or a list of them"),
     "categories": (_names, "a column name or a list of them"),
+    "zeros": (_names, "a column name or a list of them"),
     "roles": (_roles, "a mapping from column to role, such as {FA: fly_ash}"),
     "ages": (_ages, "auto or a mapping from column to days, such as {early: 7, late: 28}"),
     "sheet": (lambda value: value if type(value) is int else _name(value), "a name or a number"),

@@ -1,12 +1,15 @@
 """Join newly measured results to the rows that a model was trained on."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..arrays import Floats, Ints
 from ..data.encode import encode_frame, encode_sheet
@@ -69,8 +72,10 @@ def read_results(
     return Results(columns[:-1], values[rows, :-1], values[rows, -1], rows, tuple(notes))
 
 
-def joined(record: Record, new: Results, grouped: bool) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Return the old rows then the new, and the dataset options that read them as before.
+def joined(
+    record: Record, new: Results, layout: Mapping[str, object], grouped: bool
+) -> tuple[bytes, dict[str, Any]]:
+    """Return the old rows then the new as Parquet, and the options that read them as before.
 
     If `grouped`, the user named the old rows' recipes, and those are kept.
     """
@@ -84,15 +89,31 @@ def joined(record: Record, new: Results, grouped: bool) -> tuple[pd.DataFrame, d
         "inputs": [column.name for column in columns],
         "categories": [column.name for column in columns if column.levels is not None],
         "roles": roles,
+        "missing": layout.get("missing"),
+        "zeros": layout.get("zeros", []),
     }
     if old.studies is not None and not any(column.role == "study" for column in columns):
         name = _unused("study", frame)
-        frame[name] = np.r_[old.studies, np.full(len(new.y), old.studies.max() + 1)]
+        frame[name] = _labels(np.r_[old.studies, np.full(len(new.y), old.studies.max() + 1)])
         roles[name] = "study"
     if grouped:
         options["group"] = _unused("recipe", frame)
-        frame[options["group"]] = _groups(old, x)
-    return frame, options
+        frame[options["group"]] = _labels(_groups(old, x))
+    return _parquet(frame, options["zeros"]), options
+
+
+def _parquet(frame: pd.DataFrame, zeros: Collection[str]) -> bytes:
+    """An unknown value is written out, so that only a 0 among `zeros` is an empty cell."""
+    arrays = {}
+    for name, column in frame.items():
+        if column.dtype.kind == "f":
+            values = column.to_numpy()
+            arrays[name] = pa.array(values, mask=(values == 0) & (name in zeros))
+        else:
+            arrays[name] = pa.array(column.astype(object).fillna("n/a"), pa.string())
+    buffer = io.BytesIO()
+    pq.write_table(pa.table(arrays), buffer)
+    return buffer.getvalue()
 
 
 def _with_labels(column: Column, labels: dict[str, Any]) -> Column:
@@ -104,6 +125,11 @@ def _with_labels(column: Column, labels: dict[str, Any]) -> Column:
         if label and not matching(label, levels):
             levels.append(label)
     return replace(column, levels=tuple(levels))
+
+
+def _labels(numbers: Ints) -> list[str]:
+    """A bare number could be one of the table's marks for a missing value."""
+    return [f"#{number:07}" for number in numbers]
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:
