@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..data.formula import Formula, evaluate
 from ..data.mix import Mix, is_amount
+from ..data.relations import RATIOS, followers, ratio_formulas
 from ..data.sample import Sample
 from ..data.spelling import matching
 from ..data.table import Column
@@ -17,7 +18,6 @@ from .brief import Brief, Span
 from .conditions import has_enough, settle
 from .footprint import mix_footprint
 from .materials import Library
-from .relations import RATIOS, followers, ratio_formulas
 from .stock import choose_stock, volume_formula
 from .water import WaterFloor, water_to_add
 

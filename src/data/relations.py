@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..data.chemistry import plan_derived
-from ..data.formula import Formula, add, evaluate, minus, times
-from ..data.mix import DISSOLVED, MOLAR_MASS, Mix, is_amount
-from ..data.table import Column
+from .chemistry import plan_derived
+from .formula import Formula, add, evaluate, minus, times
+from .mix import DISSOLVED, MOLAR_MASS, Mix, is_amount
+from .table import Column
 
 RATIOS = (
     "water_binder",
