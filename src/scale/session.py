@@ -1,0 +1,128 @@
+"""Start Ray on this machine alone, or join a cluster."""
+
+import os
+import secrets
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from joblib import cpu_count
+
+from ..errors import GeomixError
+from ..executor import Map
+from .extras import require
+
+CONNECT_SECONDS = 4
+ENVIRONMENT = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # On any system, this makes Ray take the loopback address, and listen on it alone. It would
+    # otherwise look for its own address by routing to a public DNS server.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Under `uv run`, Ray would copy the working folder and build an environment from it.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+QUIET: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
+
+
+@contextmanager
+def ray_executor(workers: int | None = None, address: str | None = None) -> Iterator[Map]:
+    """Yield a map over Ray. A connection that the caller has already made is used, and kept."""
+    require("ray", "executor=ray", "ray")
+    import ray
+
+    from .pool import Pool
+
+    with ExitStack() as stack:
+        path = None
+        if not ray.is_initialized():
+            _keep_signals(stack)
+            with _settings():
+                if address is None:
+                    _start(workers or cpu_count(), stack)
+                    path = [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
+                else:
+                    _join(address, stack)
+        pool = Pool(workers or int(ray.cluster_resources().get("CPU", 1)), path)
+        stack.callback(pool.close)
+        yield pool.map
+
+
+@contextmanager
+def _settings() -> Iterator[None]:
+    """Ray's processes read the environment as they start. This one read it on import."""
+    from ray._private import ray_constants
+
+    off = {"ENABLE_RAY_CLUSTER": False, "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False}
+    with patch.dict(os.environ, ENVIRONMENT), patch.multiple(ray_constants, **off):  # type: ignore[call-overload]
+        yield
+
+
+def _keep_signals(stack: ExitStack) -> None:
+    if threading.current_thread() is threading.main_thread():
+        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+
+
+def _start(cores: int, stack: ExitStack) -> None:
+    import ray
+    from ray._private.node import Node
+    from ray._raylet import AuthenticationTokenLoader
+
+    # Ray keeps sockets in its folder, and a socket's path holds about 100 characters.
+    short = len(tempfile.gettempdir()) < 25 or os.name == "nt"
+    folder = tempfile.mkdtemp(prefix="geomix-", dir=None if short else "/tmp")
+    stack.callback(shutil.rmtree, folder, ignore_errors=True)
+    # A token of this run's own keeps other users out, and leaves no file in the home folder.
+    token = patch.dict(os.environ, RAY_AUTH_TOKEN=secrets.token_hex(32))
+    AuthenticationTokenLoader.instance().reset_cache()
+    stack.callback(AuthenticationTokenLoader.instance().reset_cache)
+    stack.callback(ray.shutdown, wait_for_processes=True)
+    # Even with the dashboard and usage statistics off, Ray starts their process, which asks the
+    # metadata addresses of three clouds where it runs. Finding a TPU would ask one of them too.
+    with token, patch.object(Node, "start_api_server"):
+        ray.init("local", num_cpus=cores, resources={"TPU": 0}, _temp_dir=folder, **QUIET)
+
+
+def _join(address: str, stack: ExitStack) -> None:
+    import ray
+    from ray._private.services import find_node_ids
+
+    if address != "auto":
+        _reach(address)
+    if not find_node_ids():
+        raise GeomixError(
+            f"executor.address={address}: this machine is not part of a Ray cluster. Run geomix "
+            "on the head, or first join it: ray start --address=HOST:PORT --num-cpus=0"
+        )
+    stack.callback(ray.shutdown)
+    try:
+        # One attempt, in place of twenty.
+        with patch.dict(os.environ, RAY_gcs_server_port_wait_time_s="1"):
+            ray.init(address, **QUIET)
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        reason = " ".join(str(error.__cause__ or error).split(" Last connection")[0].split())
+        raise GeomixError(f"executor.address={address}: cannot join Ray. {reason}") from error
+
+
+def _reach(address: str) -> None:
+    """Ray itself would keep trying a dead address for minutes."""
+    try:
+        parts = urlsplit(f"//{address}")
+        if not (parts.hostname and parts.port) or parts.netloc != address:
+            raise ValueError(address)
+        socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
+    except ValueError as error:
+        raise GeomixError(
+            f"executor.address must be auto, or the head's HOST:PORT, not {address!r}."
+        ) from error
+    except OSError as error:
+        raise GeomixError(
+            f"executor.address={address}: nothing answers there ({error.strerror or error})."
+        ) from error
