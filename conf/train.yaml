@@ -9,6 +9,7 @@ defaults:
   - explain: shap
   - executor: local
   - _self_
+  - experiment: none
 
 seed: 0
 

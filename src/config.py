@@ -1,20 +1,26 @@
 """Compose one plain configuration per job, with Hydra."""
 
+import itertools
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
 import yaml
 from hydra import compose, initialize_config_module
+from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from .entries import read_yaml
 from .errors import GeomixError, suggest
-from .overrides import Setting, expand
+from .overrides import MAX_JOBS, Setting, expand, read_argument
+from .presets import Preset
 
 CHOICES = ("dataset", "model", "optimizer", "augment", "cv", "seed")
 
@@ -33,7 +39,10 @@ class JobConfig:
 
     @property
     def choices(self) -> dict[str, str]:
-        return {name: self.choice(name) for name in CHOICES}
+        """Each group's choice, and with a preset, its name and budget."""
+        preset = self.values.get("experiment", {})
+        named = {"experiment" if key == "name" else key: str(v) for key, v in preset.items()}
+        return {name: self.choice(name) for name in CHOICES} | named
 
     def choice(self, group: str) -> str:
         section = self.values.get(group)
@@ -55,18 +64,43 @@ def compose_jobs(
         escaped = folder.as_posix().replace("'", r"\'")
         extra = [f"hydra.searchpath=['file://{escaped}']"]
     with initialize_config_module(f"{__package__}.conf", version_base="1.3"):
-        jobs = expand(arguments, multirun, GlobalHydra.instance().config_loader())
-        return [_compose(settings, extra) for settings in jobs]
+        loader = GlobalHydra.instance().config_loader()
+        preset = cache(partial(_preset, extra=extra, loader=loader))
+        planned = (
+            (added, typed)
+            for typed in expand(arguments, multirun, loader)
+            for added in preset(_experiment(typed)).jobs(typed)
+        )
+        jobs = list(itertools.islice(planned, MAX_JOBS + 1))
+        if len(jobs) > MAX_JOBS:
+            raise GeomixError(f"With its preset, the sweep is over the limit of {MAX_JOBS} jobs.")
+        return [_compose(added, typed, extra) for added, typed in jobs]
 
 
-def _compose(settings: list[Setting], extra: list[str]) -> JobConfig:
+def _experiment(typed: list[Setting]) -> str | None:
+    return {setting.key: setting.shown for setting in typed}.get("experiment")
+
+
+def _preset(name: str | None, extra: list[str], loader: ConfigLoader) -> Preset:
+    if name is None:
+        return Preset((), {})
+    values = _hydra([*extra, f"experiment={name}"], throw_on_missing=False)
+    try:
+        return Preset.read(values, partial(read_argument, multirun=True, loader=loader))
+    except GeomixError as error:
+        raise GeomixError(f"Cannot use the preset {name!r}. {error}") from error
+
+
+def _compose(added: list[Setting], typed: list[Setting], extra: list[str]) -> JobConfig:
+    """`added` comes from a preset."""
+    settings = [*added, *typed]
     texts = [setting.text for setting in settings if setting.path is None]
     files = [setting.value for setting in settings if setting.path == ("dataset",)]
     values = _hydra([*extra, *(["dataset=file"] if files else []), *texts])
     if files:
-        typed = {text.lstrip("+").partition("=")[0] for text in texts}
+        given = {setting.key for setting in settings if setting.path is None}
         saved = _read_dataset_file(Path(files[-1]).expanduser())
-        values["dataset"] |= {k: v for k, v in saved.items() if f"dataset.{k}" not in typed}
+        values["dataset"] |= {k: v for k, v in saved.items() if f"dataset.{k}" not in given}
     for setting in settings:
         if setting.path and setting.path != ("dataset",):
             section = values
@@ -74,14 +108,26 @@ def _compose(settings: list[Setting], extra: list[str]) -> JobConfig:
                 if not isinstance(section.get(key), dict):
                     section[key] = {}
                 section = section[key]
-            section[setting.path[-1]] = setting.value
+            section[setting.path[-1]] = deepcopy(setting.value)
+    if "experiment" in values:
+        budget = {key: value for key, value in values["experiment"].items() if key == "budget"}
+        values["experiment"] = {"name": _experiment(typed), **budget}
+    if any(setting.key == "trainer" for setting in added):
+        _free_searched(values["trainer"], {setting.key for setting in typed})
     return JobConfig(values, tuple(s.text.lstrip("+") for s in settings if s.swept))
 
 
-def _hydra(overrides: list[str]) -> dict[str, Any]:
+def _free_searched(trainer: dict[str, Any], typed: set[str]) -> None:
+    """A preset's trainer must not fix a parameter that the user asked to search."""
+    for name in trainer:
+        if f"model.space.{name}" in typed and f"trainer.{name}" not in typed:
+            trainer[name] = None
+
+
+def _hydra(overrides: list[str], throw_on_missing: bool = True) -> dict[str, Any]:
     try:
         composed = compose("train", overrides)
-        values = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+        values = OmegaConf.to_container(composed, resolve=True, throw_on_missing=throw_on_missing)
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").partition("/")
         choices = [choice for choice in error.options or () if choice != "base"]
@@ -107,12 +153,7 @@ def _keys(values: dict[str, Any], prefix: str = "") -> list[str]:
 
 
 def _read_dataset_file(path: Path) -> dict[str, Any]:
-    try:
-        saved = yaml.safe_load(path.read_bytes())
-    except OSError as error:
-        raise GeomixError(f"Cannot read {path}: {error.strerror}.") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise GeomixError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    saved = read_yaml(path, "dataset file")
     if not isinstance(saved, dict):
         raise GeomixError(f"{path} should hold dataset options, such as `path:` and `target:`.")
     if isinstance(saved.get("path"), str):

@@ -44,15 +44,24 @@ class Setting:
     value: Any = None
     swept: bool = False
 
+    @property
+    def key(self) -> str:
+        return self.text.lstrip("+~").partition("=")[0]
+
+    @property
+    def shown(self) -> str:
+        return _unquote(self.text.partition("=")[2])
+
 
 def expand(arguments: Sequence[str], multirun: bool, loader: ConfigLoader) -> list[list[Setting]]:
-    choices = [_choices(argument, multirun, loader) for argument in arguments]
+    choices = [read_argument(argument, multirun, loader) for argument in arguments]
     if (count := math.prod(map(len, choices))) > MAX_JOBS:
         raise GeomixError(f"The sweep has {count} jobs; the limit is {MAX_JOBS}.")
     return [list(job) for job in itertools.product(*choices)]
 
 
-def _choices(argument: str, multirun: bool, loader: ConfigLoader) -> list[Setting]:
+def read_argument(argument: str, multirun: bool, loader: ConfigLoader) -> list[Setting]:
+    """Return a setting for each of the argument's values."""
     key, equals, text = argument.partition("=")
     if not equals and not key.startswith("~"):
         raise GeomixError(
@@ -72,10 +81,12 @@ def _choices(argument: str, multirun: bool, loader: ConfigLoader) -> list[Settin
         ]
     if key.startswith(OPEN_SECTIONS):
         argument = f"++{key}={text}"
+    elif key == "experiment":
+        argument = f"{key}={text}"  # Hydra's manual writes +experiment=.
     try:
         override = OverridesParser.create(loader).parse_overrides([argument])[0]
         if not override.is_sweep_override():
-            if re.fullmatch(r"model\.space\.\w+", key):
+            if key.startswith("model.space."):
                 # Hydra would merge, and cannot put a list of choices in place of a range.
                 return [Setting(f"{key}={text}", tuple(key.split(".")), override.value())]
             return [Setting(argument)]
@@ -87,7 +98,7 @@ def _choices(argument: str, multirun: bool, loader: ConfigLoader) -> list[Settin
     if not values:
         raise GeomixError(f"{key}={text} has no values.")
     singles = [f"{override.get_key_element()}={value}" for value in values]
-    return [replace(_choices(single, False, loader)[0], swept=True) for single in singles]
+    return [replace(read_argument(single, False, loader)[0], swept=True) for single in singles]
 
 
 def _literal_path(key: str, text: str) -> tuple[str, ...] | None:

@@ -142,7 +142,7 @@ def test_choices_and_ranges_replace_each_other():
         ("model._target_=pathlib.Path", "not a geomix Regressor"),
         ("optimizer.sampler.wings=2", "optimizer.sampler.*wings"),
         ("dataset=mixes.CSV", "dataset=file dataset.path=mixes.CSV"),
-        ("dataset=absent.yaml", "Cannot read absent.yaml"),
+        ("dataset=absent.yaml", "Cannot read the dataset file absent.yaml"),
         ("dataset=base", "no dataset 'base'|dataset.path"),
     ],
 )

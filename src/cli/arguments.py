@@ -12,8 +12,9 @@ TRAIN_EXAMPLES = """examples:
   geomix train -m model=rf,svr,knn optimizer=bas
   geomix train dataset=file dataset.path="my mixes.csv" dataset.target="Strength (MPa)"
   geomix train model=svr optimizer.trials=300 model.space.C.high=1000
+  geomix train experiment=calorimetry experiment.budget=paper
 """
-GROUPS = ("dataset", "model", "optimizer", "cv", "explain")
+GROUPS = ("dataset", "model", "optimizer", "cv", "augment", "explain", "executor", "experiment")
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:

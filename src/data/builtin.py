@@ -63,6 +63,16 @@ _AAC: Names = {
     "co2": ("Mixture CO2 (Na2SiO3 as solution)", KG),
     "study": ("study", None),
 }
+# The further predictors of the CO2 study.
+_TRACES = _oxides("P2O5 SrO Mn2O3 MnO")
+_AAC_CO2: Names = {
+    **_AAC,
+    **_TRACES,
+    **{name: (name, KG) for name in ("binder_total", "aggregate_total")},
+    **{name: (name, KG) for name in ("silicate_water", "naoh_water")},
+    **{f"silicate_{part}_pct": (f"silicate_{part}_pct", "%") for part in ("na2o", "sio2", "water")},
+    "specimen_size": ("specimen_size", "mm"),
+}
 _SLUMP: Names = {
     **_AAC,
     "slump": ("Slump - Target (mm)", "mm"),
@@ -138,6 +148,27 @@ def _aac() -> pd.DataFrame:
     return table.assign(study=table.round(4).groupby(oxides, sort=False).ngroup())
 
 
+def _aac_co2() -> pd.DataFrame:
+    """One of the nine files lacks the silicate solution's make-up, which its masses give."""
+    table = _aac().fillna({published: 0.0 for published, _ in _TRACES.values()})
+    ours = pd.DataFrame({name: table[published] for name, (published, _) in _AAC.items()})
+    solution = ours["silicate_solution"]
+    parts = {"na2o": ours["silicate_na2o"], "sio2": ours["silicate_sio2"]}
+    parts["water"] = solution - parts["na2o"] - parts["sio2"]
+    shares = {
+        f"silicate_{part}_pct": 100 * table[published].fillna(parts[part] / solution)
+        for part, published in zip(parts, ("Na2O (l)", "Sio2 (l)", "H2O"), strict=True)
+    }
+    return table.assign(
+        binder_total=ours[list(_AAC_BINDERS)].sum(axis=1),
+        aggregate_total=ours["coarse_aggregate"] + ours["fine_aggregate"],
+        silicate_water=parts["water"],
+        naoh_water=ours["naoh_solution"] - ours["naoh_solid"],
+        specimen_size=ours["specimen"].str.extract(r"(\d+)")[0].astype(float),
+        **shares,
+    )
+
+
 def _boxcrete() -> pd.DataFrame:
     table = _published("boxcrete_data.csv")
     table["Strength (Mean)"] *= MPA_PER_PSI
@@ -148,7 +179,7 @@ def _boxcrete() -> pd.DataFrame:
 BUILTIN: dict[str, tuple[Callable[[], pd.DataFrame], Names]] = {
     "concrete": (lambda: pd.read_csv(Path(__file__).parent / "tables/concrete.csv"), _CONCRETE),
     "aac": (_aac, _AAC),
-    "aac_co2": (_aac, _AAC),
+    "aac_co2": (_aac_co2, _AAC_CO2),
     "aac_slump": (lambda: _published("BenchmarkingExampleData.csv"), _SLUMP),
     "binders": (lambda: _published("AAC_data_Publish.xlsx"), _BINDERS),
     "paste": (lambda: _published("onepart_geopolymer_dataset.csv"), _PASTE),

@@ -1,4 +1,4 @@
-"""Nearest neighbours on standardised inputs."""
+"""Nearest neighbours on scaled inputs."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from ..arrays import Arrays, Floats
 from ..data.sample import Sample
 from .base import Params, Regressor, Scorer, require, require_count
-from .scaling import Scale
+from .scaling import Scale, require_scaling
 
 # Stored rows are moved by this much, so equally distant rows always rank in the same order.
 JITTER = 1e-11
@@ -23,21 +23,29 @@ class Neighbours(Regressor):
     kind = "knn"
     heats = ()
 
-    def __init__(self, n_neighbors: int = 5, weights: str = "uniform", p: float = 2) -> None:
+    def __init__(
+        self,
+        n_neighbors: int = 5,
+        weights: str = "uniform",
+        p: float = 2,
+        scaling: str = "standard",
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.weights = weights
         self.p = p
+        self.scaling = scaling
 
     def _check(self) -> None:
         require_count("n_neighbors", self.n_neighbors)
         known = self.weights in ("uniform", "distance")
         require(known, "weights", self.weights, "'uniform' or 'distance'")
         require(isinstance(self.p, int | float) and self.p >= 1, "p", self.p, "a number from 1")
+        require_scaling(self.scaling)
 
     def _fit(self, sample: Sample) -> Arrays:
         x, y = sample.x, sample.y
         self._check()
-        inputs = Scale.of(x)
+        inputs = Scale.of(x, self.scaling)
         jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, x.shape)
         return {"inputs": inputs.pack(), "rows": inputs.apply(x) + jitter, "targets": y}
 
@@ -53,14 +61,14 @@ class Neighbours(Regressor):
 
     def scorer(self, sample: Sample, x_new: Floats) -> Scorer:
         """Share one search: the nearest 32 rows hold every smaller set of neighbours."""
-        nearest = _finder(self._fit(sample))
-        found = cache(lambda count, p: nearest(x_new, count, p))
+        finder = cache(lambda scaling: _finder(self.with_params({"scaling": scaling})._fit(sample)))
+        found = cache(lambda scaling, count, p: finder(scaling)(x_new, count, p))
 
         def score(params: Params) -> Floats:
             model = self.with_params(params)
             model._check()
             count = -(-model.n_neighbors // SHARED_NEIGHBOURS) * SHARED_NEIGHBOURS
-            return model._average(*found(count, model.p))
+            return model._average(*found(model.scaling, count, model.p))
 
         return score
 

@@ -1,4 +1,4 @@
-"""Standardisation that a model keeps in its state."""
+"""The scaling that a model keeps in its state."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,6 +6,9 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats
+from .base import require
+
+SCALINGS = ("standard", "unit", "symmetric")
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,15 @@ class Scale:
     spread: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> Self:
-        centre, spread = values.mean(axis=0), values.std(axis=0)
+    def of(cls, values: Floats, scaling: str = "standard") -> Self:
+        """Standardise, or map the range to [0, 1] (`unit`) or to [-1, 1] (`symmetric`)."""
+        require_scaling(scaling)
+        if scaling == "standard":
+            centre, spread = values.mean(axis=0), values.std(axis=0)
+        else:
+            low, high = values.min(axis=0), values.max(axis=0)
+            centre = low if scaling == "unit" else (high + low) / 2
+            spread = high - low if scaling == "unit" else (high - low) / 2
         constant = spread <= 1e-12 * np.abs(centre)
         return cls(centre, np.where(constant, 1.0, spread))
 
@@ -28,3 +38,7 @@ class Scale:
     def pack(self) -> Floats:
         """Return one array, from which `Scale(*array)` rebuilds the scale."""
         return np.stack([self.centre, self.spread])
+
+
+def require_scaling(scaling: object) -> None:
+    require(scaling in SCALINGS, "scaling", scaling, f"one of {', '.join(SCALINGS)}")

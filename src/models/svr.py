@@ -1,4 +1,4 @@
-"""Support vector regression with a radial kernel, on standardised inputs and target."""
+"""Support vector regression with a radial kernel, on scaled inputs and target."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ BLOCK = 100_000  # Kernel entries computed at a time, to stay in the processor's
 
 
 class SupportVectors(Regressor):
-    """`epsilon` and the solver's `tol` are in standard deviations of the target.
+    """`epsilon` and the solver's `tol` are on the scale that `scaling` gives the target.
 
     By default the solver stops within half of `epsilon`, the error that the loss ignores anyway.
     """
@@ -25,21 +25,28 @@ class SupportVectors(Regressor):
     max_rows = 30_000
 
     def __init__(
-        self, C: float = 10.0, gamma: float = 0.03, epsilon: float = 0.1, tol: float | None = None
+        self,
+        C: float = 10.0,
+        gamma: float = 0.03,
+        epsilon: float = 0.1,
+        tol: float | None = None,
+        scaling: str = "standard",
     ) -> None:
         self.C = C
         self.gamma = gamma
         self.epsilon = epsilon
         self.tol = tol
+        self.scaling = scaling
 
     def _fit(self, sample: Sample) -> Arrays:
         x, y = sample.x, sample.y
         positive = isinstance(self.gamma, int | float) and self.gamma > 0
         require(positive, "gamma", self.gamma, "a number above 0")
         require(isinstance(self.epsilon, int | float), "epsilon", self.epsilon, "a number")
-        inputs, target = Scale.of(x), Scale.of(y)
+        inputs, target = Scale.of(x, self.scaling), Scale.of(y, self.scaling)
         z = inputs.apply(x)
-        tol = max(0.01, self.epsilon / 2) if self.tol is None else self.tol
+        finest = 0.01 * float(Scale.of(y).spread / target.spread)
+        tol = max(finest, self.epsilon / 2) if self.tol is None else self.tol
         solver = SVR(C=self.C, gamma=self.gamma, epsilon=self.epsilon, tol=tol)
         if len(z) <= WHOLE_KERNEL_ROWS:
             solver.kernel = "precomputed"

@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...arrays import Arrays, Floats
 from ...data.sample import Sample
 from ...errors import GeomixError
 from ..base import Params, Regressor, StackedScorer, require
-from ..scaling import Scale
+from ..scaling import Scale, require_scaling
 from .layout import ACTIVATIONS, MATLAB_NAMES, Layout
 from .member import Member, validation_rows
 
@@ -31,6 +32,7 @@ class Network(Regressor):
 
     With `patience`, training stops after that many epochs without a new best on the validation
     recipes, and keeps the best weights. Of several `restarts`, the best on those recipes is kept.
+    `scaling` applies to inputs and target, in place of the model's own.
     """
 
     cascade: ClassVar[bool] = False
@@ -51,6 +53,7 @@ class Network(Regressor):
     restarts: int = 1
     device: str = "cpu"
     precision: int | str = 64
+    scaling: str | None = None
     random_state: int = 0
 
     @abstractmethod
@@ -58,9 +61,7 @@ class Network(Regressor):
         """Import the LightningModule that trains this model."""
 
     def _scale(self, values: Floats) -> Scale:
-        """Map the range of the training rows to [-1, 1]."""
-        low, high = values.min(axis=0), values.max(axis=0)
-        return Scale((high + low) / 2, (high - low) / 2)
+        return Scale.of(values, "symmetric")
 
     def _validates(self) -> bool:
         return self.patience > 0 or self.restarts > 1
@@ -77,6 +78,8 @@ class Network(Regressor):
         self._require_whole("random_state", 0, 2**32 - 1)
         self._require_between("validation_share", 0, 1)
         self._require_choice("precision", self.precisions)
+        if self.scaling is not None:
+            require_scaling(self.scaling)
         known = re.fullmatch(r"cpu|auto|cuda(:(0|[1-9]\d?))?", str(self.device))
         require(bool(known), "device", self.device, "cpu, cuda, cuda:N or auto")
 
@@ -123,7 +126,8 @@ class Network(Regressor):
             real = sample.real
             held_out[real] = validation_rows(sample.groups[real], self.validation_share, rng)
         order, seen = np.argsort(held_out, kind="stable"), sample.take(~held_out)
-        inputs, target = self._scale(seen.x), self._scale(seen.y)
+        scale = partial(Scale.of, scaling=self.scaling) if self.scaling else self._scale
+        inputs, target = scale(seen.x), scale(seen.y)
         # Nothing can be learned from a constant, so its scaled value is always zero.
         varies = np.ptp(seen.x, axis=0) > 1e-12 * np.abs(inputs.centre)
         inputs = Scale(inputs.centre, np.where(varies, inputs.spread, np.inf))
