@@ -1,5 +1,8 @@
 """Stacked training against autograd, torch.optim and networks trained alone."""
 
+import platform
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -153,13 +156,40 @@ def test_folds_and_unused_layers_are_not_trained_twice(monkeypatch):
     assert trained == [2, 1, 3]
 
 
-@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+needs_onednn = pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs MKL and oneDNN"
+)
+
+
+@needs_onednn
+@pytest.mark.parametrize("seed", range(12))
+def test_onednn_products_are_right_and_the_same_bits_alone(seed, monkeypatch):
+    """This also fails when a new torch no longer has the function."""
+    onednn = products.find_onednn()
+    assert onednn
+    monkeypatch.setattr(products, "ONEDNN", onednn)
+    monkeypatch.setattr(products, "LARGE", 1)
+    rng = np.random.default_rng(seed)
+    fan, width, rows = *rng.integers(2, 300, 2), 8 * rng.integers(1, 9)
+    shapes = ((fan, width), (fan + 3, rows), (width, rows))
+    matrix, board, delta = (torch.tensor(rng.normal(size=(4, *s))).float() for s in shapes)
+    seen = board[:, 3:]
+    with runner._isolated():
+        for left, right in ((matrix.mT, seen), (matrix[:, 1:], delta), (seen, delta.mT)):
+            out = torch.full((5, left.shape[1], right.shape[2]), torch.nan)
+            products.product(left, right, out[:4])()
+            products.product(left[3:], right[3:], out[4:])()
+            np.testing.assert_allclose(out[:4], left.double() @ right.double(), atol=1e-4)
+            assert torch.equal(out[3], out[4])
+
+
+@needs_onednn
 @pytest.mark.parametrize("kind", [Perceptron, CascadeForward])
 def test_both_matrix_libraries_train_the_same_network(kind, monkeypatch):
     monkeypatch.setattr(products, "LARGE", 1)
     model, weights = kind(**ODD), []
-    for preferred in (False, True):
-        monkeypatch.setattr(products, "PREFER_ONEDNN", preferred)
+    for onednn in (None, products.find_onednn()):
+        monkeypatch.setattr(products, "ONEDNN", onednn)
         weights.append(model.fit_sample(sample(50)).state_["weights"])
     np.testing.assert_allclose(*weights, atol=1e-4)
 

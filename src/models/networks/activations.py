@@ -15,15 +15,17 @@ aten = torch.ops.aten
 
 
 class Activation(ABC):
-    """`forward` turns `sums` into `units`; `backward` multiplies `delta` by the slope there.
+    """`forward` turns `sums` into `units`; `backward` makes `delta`, `back` times the slope.
 
     Every rounded function reads or writes `units` or `spare`, which have a gap between members.
     Torch then splits each member alike between its vector and scalar kernels, so a member's
     result does not depend on its place in the stack.
     """
 
-    def __init__(self, sums: Tensor, units: Tensor, spare: Tensor, delta: Tensor) -> None:
-        self.sums, self.units, self.spare, self.delta = sums, units, spare, delta
+    def __init__(
+        self, sums: Tensor, delta: Tensor, units: Tensor, spare: Tensor, back: Tensor
+    ) -> None:
+        self.sums, self.delta, self.units, self.spare, self.back = sums, delta, units, spare, back
         self.one, self.minus_one = sums.new_ones(()), -sums.new_ones(())
 
     @abstractmethod
@@ -31,7 +33,7 @@ class Activation(ABC):
 
     def backward(self) -> None:
         """By default `forward` has left the slope in `spare`."""
-        self.delta.mul_(self.spare)
+        torch.mul(self.back, self.spare, out=self.delta)
 
 
 class Relu(Activation):
@@ -39,7 +41,7 @@ class Relu(Activation):
         torch.clamp_min(self.sums, 0, out=self.units)
 
     def backward(self) -> None:
-        aten.threshold_backward.grad_input(self.delta, self.sums, 0, grad_input=self.delta)
+        aten.threshold_backward.grad_input(self.back, self.sums, 0, grad_input=self.delta)
 
 
 class LeakyRelu(Activation):
@@ -47,8 +49,8 @@ class LeakyRelu(Activation):
         aten.leaky_relu.out(self.sums, LEAK, out=self.units)
 
     def backward(self) -> None:
-        delta = self.delta
-        aten.leaky_relu_backward.grad_input(delta, self.sums, LEAK, False, grad_input=delta)
+        back, delta = self.back, self.delta
+        aten.leaky_relu_backward.grad_input(back, self.sums, LEAK, False, grad_input=delta)
 
 
 class Sigmoid(Activation):
@@ -56,7 +58,7 @@ class Sigmoid(Activation):
         torch.sigmoid(self.sums, out=self.units)
 
     def backward(self) -> None:
-        aten.sigmoid_backward.grad_input(self.delta, self.units, grad_input=self.delta)
+        aten.sigmoid_backward.grad_input(self.back, self.units, grad_input=self.delta)
 
 
 class Tanh(Activation):
@@ -65,7 +67,7 @@ class Tanh(Activation):
         torch.add(self.minus_one, self.units, alpha=2, out=self.units)
 
     def backward(self) -> None:
-        aten.tanh_backward.grad_input(self.delta, self.units, grad_input=self.delta)
+        aten.tanh_backward.grad_input(self.back, self.units, grad_input=self.delta)
 
 
 class LogSigmoid(Activation):
@@ -86,8 +88,8 @@ class Mish(Activation):
     def forward(self) -> None:
         sums, units, spare = self.sums, self.units, self.spare
         torch.sub(self.one, torch.sigmoid(sums, out=spare), out=units)
-        torch.addcmul(self.one, units, units, out=units)
-        gate = torch.addcdiv(self.minus_one, self.one, units, value=2)
+        torch.addcmul(self.one, units, units, out=units).reciprocal_()
+        gate = torch.add(self.minus_one, units, alpha=2, out=self.delta)  # Free until `backward`.
         torch.mul(sums, gate, out=units)
         torch.addcmul(gate, spare, sums.addcmul_(units, gate, value=-1), out=spare)
 

@@ -31,7 +31,7 @@ class LevenbergStack(FullBatchStack[LevenbergMarquardt]):
                 f"{layout.size:,} weights on {member.trained:,} rows need a Jacobian of more than "
                 f"{MAX_JACOBIAN:,} entries. Lower units_1 and units_2, or use model=bp_scg."
             )
-        return entries + 3 * min(layout.size, member.trained) ** 2
+        return entries + 4 * min(layout.size, member.trained) ** 2
 
     def begin(self, weights: Tensor) -> None:
         self.mu, self.decay = np.full(len(weights), float(self.model.mu)), np.zeros(len(weights))
@@ -51,12 +51,14 @@ class LevenbergStack(FullBatchStack[LevenbergMarquardt]):
             )
         ]
         passes.seed.copy_(self.training_rows)
-        self._layers = [
-            (seen[:, :, :rows], delta[:, :, :rows])
-            for seen, delta in zip(passes.seen, passes.deltas, strict=True)
-        ]
         side = rows if self.wide else self.jacobian.shape[1]
-        self.gram, *self._scratch = self.weights.new_empty(3, len(self.members), side, side)
+        self.gram, self._scratch = self.weights.new_empty(2, len(self.members), side, side)
+        self._output_block = blocks[-1].mT, blocks[-1]
+        seen, deltas = (
+            [(part[:, :, :rows].mT, part[:, :, :rows]) for part in parts[:-1] if self.wide]
+            for parts in (passes.seen, passes.deltas)
+        )
+        self._hidden = [(s, d, torch.bmm(*s)) for s, d in zip(seen, deltas, strict=True)]
 
     def linearise(self) -> Tensor:
         """Fill `jacobian` at the last forward pass, and return J Jᵀ or Jᵀ J, the smaller."""
@@ -67,15 +69,16 @@ class LevenbergStack(FullBatchStack[LevenbergMarquardt]):
             return torch.bmm(self.jacobian, self.jacobian.mT, out=self.gram)
         # A layer's part of J is an outer product, so its part of J Jᵀ is a product of two small
         # kernels: the cost goes with the number of units, not of weights.
-        gram, (left, right) = self.gram.zero_(), self._scratch
-        for seen, delta in self._layers:
-            torch.bmm(seen.mT, seen, out=left)
-            gram.addcmul_(left, torch.bmm(delta.mT, delta, out=right))
+        gram = torch.bmm(*self._output_block, out=self.gram)
+        for layer, (inputs, deltas, kernel) in enumerate(self._hidden):
+            if layer:  # The first layer's inputs never change.
+                torch.bmm(*inputs, out=kernel)
+            gram.addcmul_(kernel, torch.bmm(*deltas, out=self._scratch))
         return gram
 
     def factor(self, gram: Tensor, shift: Floats) -> tuple[Tensor, Tensor]:
         """Return the Cholesky factor of gram + shift I, and a code that is 0 where it exists."""
-        shifted = self._scratch[0][: len(gram)].copy_(gram)
+        shifted = self._scratch[: len(gram)].copy_(gram)
         shifted.diagonal(dim1=1, dim2=2).add_(self.column(shift))
         # The transpose of a symmetric matrix is itself, in the order that LAPACK works in.
         codes = shifted.new_empty(len(gram), dtype=torch.int32)
@@ -124,12 +127,19 @@ class LevenbergStack(FullBatchStack[LevenbergMarquardt]):
         else:
             right = gradient.new_zeros(len(start), 1, gram.shape[1])
             right[:, 0, :size] = gradient
-        which = slice(None) if waiting.all() else torch.as_tensor(waiting.nonzero()[0])
-        lower, codes = self.factor(gram[which], shift[waiting])
-        half = torch.linalg.solve_triangular(lower, right[which].mT, upper=False)
-        solution = torch.linalg.solve_triangular(lower.mT, half, upper=True)
-        # Where rounding left no factor, the step counts as a failure and the damping rises.
-        right[which] = solution.mT.masked_fill_(codes[:, None, None] != 0, torch.nan)
-        step = self._pull(right) if self.wide else right[:, 0, :size]
-        self.trial.copy_(self.weights)
-        self.trial[which] = (start - step)[which]
+        if everyone := waiting.all():
+            right = self._solve(gram, shift, right)
+        else:
+            right[waiting] = self._solve(gram[waiting], shift[waiting], right[waiting])
+        torch.sub(start, self._pull(right) if self.wide else right[:, 0, :size], out=self.trial)
+        if not everyone:
+            self.trial[~waiting] = self.weights[~waiting]
+
+    def _solve(self, gram: Tensor, shift: Floats, right: Tensor) -> Tensor:
+        """Where rounding leaves no factor, the step is NaN: it fails, and the damping rises."""
+        lower, codes = self.factor(gram, shift)
+        half = torch.linalg.solve_triangular(lower, right.mT, upper=False)
+        solution = torch.linalg.solve_triangular(lower.mT, half, upper=True).mT
+        if any(codes.tolist()):
+            solution[codes != 0] = torch.nan
+        return solution

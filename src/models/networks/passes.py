@@ -29,32 +29,31 @@ class Passes:
 
     def __init__(self, layout: Layout, matrices: Sequence[Tensor], rows: int) -> None:
         like, members = matrices[0], len(matrices[0])
-        # Each block of units follows a row of ones for the bias. A cascade needs only the first.
-        sizes, gap = (layout.inputs, *layout.widths), 0 if layout.cascade else 1
-        starts = [1 + sum(sizes[:block]) + gap * block for block in range(len(sizes))]
-        board = like.new_ones(members, starts[-1] + sizes[-1], rows)
-        spare = torch.empty_like(board)
-        blocks = [slice(start, start + size) for start, size in zip(starts, sizes, strict=True)]
-        reads = [slice(0 if layout.cascade else block.start - 1, block.stop) for block in blocks]
+        fans = [fan for fan, _ in layout.shapes]
+        self.seen = [like.new_ones(members, fan, rows) for fan in fans]
+        """What each layer takes in, after a row of ones for the bias. The newest units are last."""
+        if layout.cascade:
+            self.seen = [self.seen[-1][:, :fan] for fan in fans]
         sums = [like.new_empty(members, width, rows) for _, width in layout.shapes]
-
-        self.seen = [board[:, read] for read in reads]
-        """What each layer takes in."""
         self.deltas = [torch.empty_like(part) for part in sums]
         """The derivative by each layer's weighted sums."""
-        self.inputs, self.output, self.seed = board[:, blocks[0]], sums[-1], self.deltas[-1]
+        self.inputs, self.output, self.seed = self.seen[0][:, 1:], sums[-1], self.deltas[-1]
         self._forward: list[Callable[[], object]] = []
         self._backward: list[Callable[[], object]] = []
         for layer, name in enumerate(layout.activations):
-            block, delta = blocks[layer + 1], self.deltas[layer]
-            activation = BY_NAME[name](sums[layer], board[:, block], spare[:, block], delta)
+            width, after = layout.widths[layer], self.seen[layer + 1]
+            # The row before these units comes along: in a plain net it makes the matrix whole,
+            # which oneDNN would otherwise copy.
+            own = slice(fans[layer + 1] - width - 1, fans[layer + 1])
+            spare, back = like.new_empty(2, members, 1 + width, rows)
+            views = (part[:, -width:] for part in (after, spare, back))
+            activation = BY_NAME[name](sums[layer], self.deltas[layer], *views)
             weigh = product(matrices[layer].mT, self.seen[layer], sums[layer])
             self._forward += [weigh, activation.forward]
-            own = block if layout.cascade else slice(1, None)
             later = range(layer + 1, len(matrices) if layout.cascade else layer + 2)
             first, *others = [(matrices[k][:, own], self.deltas[k]) for k in later]
-            additions = [partial(delta.baddbmm_, *pair) for pair in others]
-            self._backward[:0] = [product(*first, delta), *additions, activation.backward]
+            additions = [partial(back.baddbmm_, *pair) for pair in others]
+            self._backward[:0] = [product(*first, back), *additions, activation.backward]
         self._forward.append(product(matrices[-1].mT, self.seen[-1], self.output))
 
     def forward(self) -> Tensor:

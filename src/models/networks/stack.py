@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from .member import Member
 
 Model = TypeVar("Model", bound=Network)
 
-EPOCHS_PER_STEP = 25  # A Lightning step costs as much as an epoch of a small network.
+EPOCHS_PER_STEP = 50  # A Lightning step costs as much as an epoch of a small network.
 TRAIN, VALIDATION = "train_loss", "validation_loss"
 
 
@@ -75,10 +75,8 @@ class Stack(LightningModule, ABC, Generic[Model]):
     def configure_optimizers(self) -> Any:
         return []
 
-    def train_dataloader(self) -> Iterator[int]:
-        for first in range(1, self.model.epochs + 1, EPOCHS_PER_STEP):
-            if self.members:
-                yield first
+    def train_dataloader(self) -> range:
+        return range(1, self.model.epochs + 1, EPOCHS_PER_STEP)
 
     def on_train_start(self) -> None:
         with torch.inference_mode():
@@ -86,9 +84,11 @@ class Stack(LightningModule, ABC, Generic[Model]):
 
     def training_step(self, first: int) -> None:
         with torch.inference_mode(), np.errstate(all="ignore"):
-            for epoch in range(first, min(first + EPOCHS_PER_STEP, self.model.epochs + 1)):
-                if self.members:
-                    self._check(epoch, *self.advance(epoch))
+            for epoch in range(first, first + EPOCHS_PER_STEP):
+                self._check(epoch, *self.advance(epoch))
+                if not self.members:
+                    self.trainer.should_stop = True
+                    return
 
     def _check(self, epoch: int, values: dict[str, Floats], converged: Bools) -> None:
         """Keep the weights with the lowest validation loss, or else the last."""
