@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats
-from .data.encode import encode_frame
 from .data.load import read_inputs
 from .data.recipes import find_recipes
 from .data.sample import Sample
 from .data.spelling import counted
-from .design.tested import row_keys
+from .data.units import in_other_units
+from .design.results import new_results
 from .errors import GeomixError
 from .evaluation import record
 from .evaluation.correction import Correction
 from .evaluation.metrics import rmse
 from .predictor import Predictor
-from .promotion import OTHER_UNIT
 from .report.export import csv_bytes
 from .tracking.recalibrations import register_recalibrated
-from .tracking.registry import Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import open_registry
 
 FEWEST_RECIPES = 3
 
@@ -58,33 +56,19 @@ def recalibrate(
     the model's own name for it does not. The old version stays; if it was the champion, the new
     one takes over until `promote(NAME, rollback=True)`. An earlier correction is replaced.
     """
-    if not isinstance(data, str | Path | pd.DataFrame):
-        raise GeomixError(f"recalibrate takes a path or a DataFrame, not a {type(data).__name__}.")
     if model.startswith("runs:/"):
         raise GeomixError(f"--model {model} is not registered. Run `geomix promote` first.")
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         source = registry.resolve(model)
         reference = f"{source.name}/{source.number}"
         predictor, trained = registry.load(reference), registry.record(registry.run_of(reference))
 
     columns = (*predictor.columns, replace(predictor.target, name=target or predictor.target.name))
-    notes: tuple[str, ...] = ()
-    if isinstance(data, pd.DataFrame):
-        where, values = "The input", encode_frame(columns, data, predictor.layout)
-    else:
-        # Without the layout's ages: a measured result has one age, which the file must give.
-        where, layout = str(data), {k: v for k, v in predictor.layout.items() if k != "ages"}
-        _, values, notes = read_inputs(
-            data,
-            columns,
-            layout=layout,
-            sheet=sheet,
-            header=header,
-            decimal=decimal,
-            encoding=encoding,
-        )
+    # Without the layout's ages: a measured result has one age, which the file must give.
+    layout = {key: value for key, value in predictor.layout.items() if key != "ages"}
+    reading = {"sheet": sheet, "header": header, "decimal": decimal, "encoding": encoding}
+    _, values, notes = read_inputs(data, columns, layout=layout, **reading)
+    where = "The input" if isinstance(data, pd.DataFrame) else str(data)
     mixes, remarks = _own_mixes(values, trained.sample, columns[-1].name, where)
     correction, rows = _correct(predictor, mixes)
     before, after = (rmse(mixes.y, rows[name].to_numpy()) for name in ("before", "after"))
@@ -97,7 +81,7 @@ def recalibrate(
     )
     files = {record.FILE: trained.to_bytes(), "mixes.csv": csv_bytes(rows)}
     metrics = {"rmse_before": before, "rmse_after": after}
-    with store_errors(store.uri):
+    with open_registry() as registry:
         replaced = source if registry.champion(source.name) == source else None
         corrected = replace(predictor, correction=correction)
         new = register_recalibrated(registry, source, replaced, corrected, metrics, files, reason)
@@ -113,24 +97,14 @@ def _own_mixes(
     values: Floats, trained: Sample, target: str, where: str
 ) -> tuple[Sample, list[str]]:
     """Keep the rows that have a result and that the model was not fitted on."""
-    known = set(row_keys(np.column_stack([trained.x, trained.y])))
-    unusable = {
-        f"without a value for {target!r}": np.isnan(values[:, -1]),
-        "that the model was trained on": np.array([key in known for key in row_keys(values)], bool),
-    }
-    notes = [
-        f"Left out {counted(rows.sum(), 'row')} {why}."
-        for why, rows in unusable.items()
-        if rows.any()
-    ]
-    kept = values[~np.any(list(unusable.values()), axis=0)]
-    x, y = kept[:, :-1], kept[:, -1]
+    rows, notes = new_results(values, trained, target)
+    x, y = values[rows, :-1], values[rows, -1]
     groups = find_recipes(trained.columns, x) if len(y) > 1 else np.arange(len(y))
     if (recipes := len(np.unique(groups))) < FEWEST_RECIPES:
         needed = f"{where} has results for {counted(recipes, 'new recipe')}; recalibration needs"
         raise GeomixError(" ".join([f"{needed} {FEWEST_RECIPES}.", *notes]))
     ours, theirs = np.abs(trained.y), float(np.abs(y).mean())
-    if not np.quantile(ours, 0.25) / OTHER_UNIT <= theirs <= OTHER_UNIT * ours.max():
+    if in_other_units(theirs, np.quantile(ours, 0.25), ours.max()):
         raise GeomixError(
             f"{where}: {target!r} averages {theirs:.4g}, and {ours.mean():.4g} in the model's "
             "training rows. Are the units the same?"

@@ -13,8 +13,8 @@ from .outputs import check_replaceable, destination, write_output
 from .predictor import Predictor
 from .proposal import SIDE_FILES, Proposal, side_file
 from .tracking.designs import log_recipes
-from .tracking.registry import Registry
-from .tracking.store import Store, open_store, store_errors
+from .tracking.registry import Registry, open_registry
+from .tracking.store import Store
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,10 @@ class Commission:
             check_replaceable(path)
             for name in SIDE_FILES if path.suffix.lower() == ".csv" else ():
                 check_replaceable(side_file(path, name))
-        store = open_store()
-        registry = Registry(store)
-        with store_errors(store.uri):
+        with open_registry() as registry:
             predictor, run_id = registry.load(brief.model), registry.run_of(brief.model)
             record, models = registry.record(run_id), _property_models(registry, brief)
-        return cls(brief, store, run_id, predictor, record, models, path)
+        return cls(brief, registry.store, run_id, predictor, record, models, path)
 
     def deliver(self, kind: str, tables: Tables) -> Proposal:
         proposal = Proposal(**vars(tables), brief=self.brief)

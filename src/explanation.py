@@ -22,8 +22,7 @@ from .report import effects as draw
 from .report import figures
 from .report.exhibit import Exhibit, exhibit_files
 from .report.page import render_page
-from .tracking.registry import Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import open_registry
 
 Curve = TypeVar("Curve")
 
@@ -54,9 +53,7 @@ def explain(
     """
     if run and model:
         raise GeomixError("Give --run or --model, not both.")
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         reference = model or f"runs:/{registry.finished_job(run).id}/model"
         predictor, run_id = registry.load(reference), registry.run_of(reference)
         record = registry.record(run_id)
@@ -65,8 +62,8 @@ def explain(
     page = render_page("explanation.html", predictor=predictor, run_id=run_id, drawn=exhibits)
     files = {"report.html": page.encode(), **exhibit_files(exhibits)}
     folder = write_files(out, files)
-    with store_errors(store.uri):
-        store.log_files(run_id, {f"explanation/{name}": data for name, data in files.items()})
+    with open_registry() as registry:
+        registry.store.log_files(run_id, {f"explanation/{name}": v for name, v in files.items()})
     return Explanation(folder / "report.html", {each.name: each.data for each in exhibits})
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 import yaml
 
 from .data.load import DatasetSpec
+from .data.units import in_other_units
 from .design.results import Results, joined, read_results
 from .design.tables import beside
 from .design.tested import decoded
@@ -28,8 +29,7 @@ from .recording import Sweep
 from .report.export import csv_bytes
 from .sweep import train
 from .tracking.designs import training_config
-from .tracking.registry import Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import open_registry
 
 TABLES = Path(".geomix", "tables")
 GROUPS = ("model", "optimizer", "cv", "trainer", "augment", "explain")
@@ -71,14 +71,12 @@ def update(
         raise GeomixError(f"{barred[0]}: the table is the champion's, with the new results added.")
     if path := out and destination(out, (".csv",)):
         check_replaceable(path)
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         version = registry.resolve(model)
         if retrain and version != registry.champion(version.name):
             raise GeomixError(f"--model {model} is not the champion. Give the name alone.")
         run_id, predictor = registry.run_of(model), registry.load(model)
-        record, config = registry.record(run_id), training_config(store, run_id)
+        record, config = registry.record(run_id), training_config(registry.store, run_id)
     kept = {key: config["dataset"].get(key) for key in ("missing", "ages")}
     spec = DatasetSpec.from_config(kept | reading, prefix="--")
     new = read_results(data, record, spec, predictor.layout)
@@ -121,7 +119,8 @@ def _check_units(predictor: Predictor, record: Record, new: Results) -> None:
     if y.min() >= 0 > new.y.min():
         raise GeomixError(f"A new result for {name} is {new.y.min():g}. Correct or empty it.")
     sizes = np.abs(new.y).mean(), np.abs(predictor.point(new.x)).mean()
-    if max(sizes) > OTHER_UNIT * min(sizes) or new.y.max() > OTHER_UNIT * np.abs(y).max():
+    peak = new.y.max() > OTHER_UNIT * np.abs(y).max()
+    if peak or in_other_units(sizes[0], sizes[1], sizes[1], OTHER_UNIT):
         raise GeomixError(
             f"The new results for {name} reach {new.y.max():.4g} and average {sizes[0]:.4g}, "
             f"where the champion expects {sizes[1]:.4g}. Check them and their units. If they are "

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from .data.encode import encode_frame
 from .data.load import read_inputs
 from .design.footprint import columns_beside_predictions
 from .design.materials import load_materials
@@ -12,8 +11,7 @@ from .errors import GeomixError
 from .files import write_file
 from .outputs import destination
 from .report.export import csv_bytes
-from .tracking.registry import Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import open_registry
 
 
 def predict(
@@ -33,26 +31,12 @@ def predict(
     Where the columns allow, `co2` follows, and `cost` if the `materials` file gives prices.
     `attrs["notes"]` holds what the user should be told.
     """
-    if not isinstance(data, str | Path | pd.DataFrame):
-        raise GeomixError(f"predict takes a path or a DataFrame, not a {type(data).__name__}.")
     path = None if out is None else _destination(out, data)
     library = load_materials(materials)
-    store = open_store()
-    with store_errors(store.uri):
-        predictor = Registry(store).load(model)
-    notes: tuple[str, ...] = ()
-    if isinstance(data, pd.DataFrame):
-        frame, x = data, encode_frame(predictor.columns, data, predictor.layout)
-    else:
-        frame, x, notes = read_inputs(
-            data,
-            predictor.columns,
-            layout=predictor.layout,
-            sheet=sheet,
-            header=header,
-            decimal=decimal,
-            encoding=encoding,
-        )
+    with open_registry() as registry:
+        predictor = registry.load(model)
+    reading = {"sheet": sheet, "header": header, "decimal": decimal, "encoding": encoding}
+    frame, x, notes = read_inputs(data, predictor.columns, layout=predictor.layout, **reading)
     footprint, remarks = columns_beside_predictions(predictor.columns, x, library)
     added = pd.concat([predictor.predict(x), footprint], axis=1).set_axis(frame.index)
     result = pd.concat([_make_room(frame, added), added], axis=1)
@@ -74,7 +58,7 @@ def _make_room(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 def _destination(out: str | Path, data: str | Path | pd.DataFrame) -> Path:
     path = destination(out, (".csv",))
-    source = None if isinstance(data, pd.DataFrame) else Path(data).expanduser()
+    source = Path(data).expanduser() if isinstance(data, str | Path) else None
     if source and source.exists() and path.exists() and path.samefile(source):
         raise GeomixError(f"--out {path} is the input file. Choose another name.")
     return path

@@ -11,10 +11,10 @@ from .files import write_file
 from .models.base import Params, require
 from .models.networks.estimator import Network
 from .models.pipeline import Pipeline, fit_pipeline
-from .tracking.registry import Registry
-from .tracking.store import open_store, store_errors
+from .tracking.registry import open_registry
 
 PARAM = "params_"
+NETWORK = "network.pt"
 
 
 def rebuild_network(
@@ -29,9 +29,7 @@ def rebuild_network(
     `trial` is a `number` in `trials.csv`. The network learns from all rows; with `fold`, from
     those it learned from when that tuning fold scored it.
     """
-    store = open_store()
-    registry = Registry(store)
-    with store_errors(store.uri):
+    with open_registry() as registry:
         job = registry.finished_job(run)
         chosen = registry.load(f"runs:/{job.id}/model").pipeline
         if not isinstance(chosen.model, Network):
@@ -56,7 +54,7 @@ def export_network(
     if path.suffix.lower() != ".pt":
         raise GeomixError(f"--out {path}: a network is written for torch, so end the name in .pt.")
     model = rebuild_network(run, trial=trial, fold=fold, device=device).model
-    write_file(path, model.attachments()["network.pt"])
+    write_file(path, model.attachments()[NETWORK])
     return path
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from .commission import Commission
-from .data.encode import encode_frame
 from .data.load import read_inputs
 from .design.brief import Brief, Source, brief_values, read_brief
 from .design.experiments import next_mixes, plausible, possible_mixes
@@ -52,15 +51,12 @@ def _designed(job: Commission, library: Library) -> Tables:
 
 
 def _given(job: Commission, library: Library, candidates: str | Path | pd.DataFrame) -> Tables:
-    brief, predictor, notes = job.brief, job.predictor, tuple[str, ...]()
+    brief, predictor = job.brief, job.predictor
     defaults = brief_values(Brief(brief.model))
     for key, value in brief_values(brief).items():
         if key not in WITH_CANDIDATES and value != defaults.get(key):
             raise GeomixError(f"{key} shapes new recipes, so it does not go with --candidates.")
-    if isinstance(candidates, pd.DataFrame):
-        x = encode_frame(predictor.columns, candidates, predictor.layout)
-    else:
-        _, x, notes = read_inputs(candidates, predictor.columns, layout=predictor.layout)
+    _, x, notes = read_inputs(candidates, predictor.columns, layout=predictor.layout)
     usable, skipped = plausible(job.record.sample, x)
     picked, aim = next_mixes(job.record.sample, x[usable], brief, library)
     chosen = usable[picked]

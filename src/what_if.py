@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .catalog import ask
 from .data.encode import encode_frame
 from .design.footprint import columns_beside_predictions
 from .design.materials import load_materials
 from .evaluation.effects import typical_row, value_grid, vary
 from .evaluation.shapley import Explainer, choose_background
 from .report.effects import waterfall_steps
+from .tracking.registry import open_registry
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,9 @@ class MixView:
 
 class WhatIf:
     def __init__(self, model: str, materials: str | Path | None = None) -> None:
-        self.predictor = ask(lambda registry: registry.load(model))
-        self.tested = ask(lambda registry: registry.record(registry.run_of(model))).sample
+        with open_registry() as registry:
+            self.predictor = registry.load(model)
+            self.tested = registry.record(registry.run_of(model)).sample
         self.library = load_materials(materials)
         background = choose_background(self.tested.x, self.tested.y)
         self.explainer = Explainer(self.predictor.point, background, 0)

@@ -33,7 +33,7 @@ def test_the_champion_is_scored_then_retrained_on_old_and_new_rows(champion, mak
     done = update("results.csv", "lab", out="checked.csv")
     assert done.scores["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     np.testing.assert_allclose(pd.read_csv("checked.csv").error, errors)
-    assert "Left out 2 rows without a result." in done.notes
+    assert "Left out 2 rows without a value for 'strength'." in done.notes
     assert "Left out 3 rows that the model was trained on." in done.notes
     assert done.promotion.version == 2
     old, learned = rows_of("lab/1"), rows_of("lab")

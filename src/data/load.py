@@ -14,7 +14,7 @@ from .ages import AGE, age_families, choose_ages, stack_ages, with_ages
 from .blanks import with_zeros
 from .builtin import BUILTIN, builtin_sheet
 from .choose import choose_columns, with_levels
-from .encode import encode_sheet
+from .encode import encode_frame, encode_sheet
 from .percent import share_ranges
 from .read import read_sheet
 from .recipes import find_recipes
@@ -142,23 +142,24 @@ def load_sheet(spec: DatasetSpec) -> tuple[Sheet, str]:
 
 
 def read_inputs(
-    path: str | Path,
+    data: str | Path | pd.DataFrame,
     columns: Sequence[Column],
     *,
     layout: Mapping[str, object],
-    sheet: str | int | None = None,
-    header: int | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
+    **reading: str | int | None,
 ) -> tuple[pd.DataFrame, Floats, tuple[str, ...]]:
     """Return a file's own columns as typed, their matrix for a model, and notes for the user.
 
     For a model trained on stacked ages, a file without an age gets a row for each of those ages.
+    `reading` is `sheet`, `header`, `decimal` or `encoding`.
     """
-    options = {"sheet": sheet, "header": header, "decimal": decimal, "encoding": encoding}
-    spec = DatasetSpec.from_config({**options, "missing": layout.get("missing")}, prefix="--")
+    if isinstance(data, pd.DataFrame):
+        return data, encode_frame(columns, data, layout), ()
+    if not isinstance(data, str | Path):
+        raise GeomixError(f"Give the mixes as a path or a DataFrame, not a {type(data).__name__}.")
+    spec = DatasetSpec.from_config({**reading, "missing": layout.get("missing")}, prefix="--")
     spec = replace(spec, roles=_units_of(columns))
-    mixes = read_sheet(path, spec, wanted=[column.name for column in columns], prefix="--")
+    mixes = read_sheet(data, spec, wanted=[column.name for column in columns], prefix="--")
     ages = cast(Sequence[float], layout.get("ages", ()))
     if ages and not any(fold(name).startswith(AGE) for name in mixes.names):
         days = listing([f"{age:g}" for age in ages], 20)

@@ -105,6 +105,11 @@ def convert(values: Floats, unit: str, to: str) -> Floats:
     return np.round((values * old.factor + old.offset - new.offset) / new.factor, 10)
 
 
+def in_other_units(size: float, least: float, most: float, factor: float = 5) -> bool:
+    """Tell whether a size lies so far from the expected ones that it is not the same quantity."""
+    return not least / factor <= size <= most * factor
+
+
 def split_unit(header: str) -> tuple[str, str | None]:
     """Return a header less its unit, and the unit in its standard spelling."""
     header = plain(header)

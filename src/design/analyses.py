@@ -102,7 +102,7 @@ def with_silicate(columns: Sequence[Column], silicate: Silicate | None) -> dict[
 
 def _own_oxides(material: Material) -> dict[str, float]:
     """The built-in analyses are examples, and say less about a lab's materials than its table."""
-    example = load_materials().materials.get(material.name, Material(material.name))
+    example = load_materials().material(material.name)
     return {} if material.oxides == example.oxides else dict(material.oxides or {})
 
 

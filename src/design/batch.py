@@ -6,7 +6,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..data.formula import Formula, times
 from ..data.mix import DISSOLVED, TOTALS, Mix, is_amount
-from .entries import as_number
+from ..entries import as_number
 from .space import MixSpace
 from .water import water_to_add
 

@@ -48,7 +48,7 @@ class Belief:
         if count >= FIT_FROM:
             kernel = fit_kernel(known, surprise, tested.groups, STEPS, rng)
         factor = cho_factor(kernel.covariance(known, tested.groups), lower=True)[0]
-        explained = solve_triangular(factor, _covariance(kernel, known, points), lower=True)
+        explained = solve_triangular(factor, kernel.between(known, points), lower=True)
         mean = expected[count:] + solve_triangular(factor, surprise, lower=True) @ explained
         prior = (
             CONSTANT + kernel.variances[:2].sum() + kernel.variances[2] * (points**2).mean(axis=1)
@@ -64,7 +64,7 @@ class Belief:
         return np.sqrt(self.variance.clip(1e-12))
 
     def covariance_with(self, k: int) -> Floats:
-        prior = _covariance(self.kernel, self.points[k : k + 1], self.points)[0]
+        prior = self.kernel.between(self.points[k : k + 1], self.points)[0]
         return prior - self.explained[:, k] @ self.explained
 
     def after(self, k: int, outcome: float) -> Self:
@@ -88,10 +88,3 @@ def _coordinates(tested: Sample, candidates: Floats) -> tuple[Floats, Floats]:
     z = warp.squash(inputs)
     slopes = [RULES.get(features.inputs[j].quantity or "", 0.0) for j in warp.kept]
     return z, z @ slopes
-
-
-def _covariance(kernel: Kernel, a: Floats, b: Floats) -> Floats:
-    total = CONSTANT + kernel.variances[2] / a.shape[1] * a @ b.T
-    for term, rows, correlation, _ in kernel.materns(a, b):
-        total[rows] += kernel.variances[term] * correlation
-    return total

@@ -12,9 +12,9 @@ from ..data.sample import Sample
 from ..data.spelling import locate, matching
 from ..data.table import CONDITIONS, Column
 from ..data.units import UNITS
+from ..entries import as_number
 from ..errors import GeomixError, suggest
 from .brief import Brief
-from .entries import as_number
 from .footprint import labelled_ambient
 
 AMBIENT = "ambient"

@@ -13,7 +13,7 @@ from .footprint import known_co2, mix_footprint
 from .materials import Library
 from .problem import STRENGTH, Problem
 from .search import feasible_recipes
-from .tested import comparable, row_keys
+from .tested import comparable, is_among
 
 POOL = 3000
 
@@ -44,8 +44,7 @@ def plausible(tested: Sample, x: Floats) -> tuple[Ints, list[str]]:
 
 def next_mixes(tested: Sample, x: Floats, brief: Brief, library: Library) -> tuple[Ints, str]:
     """Return the rows of `x` to test, and a sentence on their aim."""
-    known = set(row_keys(tested.x))
-    fresh = np.flatnonzero([key not in known for key in row_keys(x)])
+    fresh = np.flatnonzero(~is_among(x, tested.x))
     if not len(fresh):
         raise GeomixError("There is no candidate that has not been tested already.")
     alike = tested.take(comparable(tested, x))

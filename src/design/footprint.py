@@ -12,7 +12,7 @@ from ..data.measures import is_room
 from ..data.mix import DISSOLVED, INGREDIENTS, Mix, candidates, is_amount
 from ..data.table import Column
 from ..errors import GeomixError
-from .materials import Library, Material
+from .materials import Library
 
 Factor = Literal["co2", "price"]
 LIGHTEST = 1400.0  # kg/m³. Ingredients that weigh less are seldom the whole mix.
@@ -60,7 +60,7 @@ def known_co2(columns: Sequence[Column], x: Floats, materials: Library) -> Float
     except GeomixError:
         return np.full(len(x), np.nan)
     for name, mass in masses.items():
-        if materials.materials.get(name, Material(name)).co2 is None:
+        if materials.material(name).co2 is None:
             masses[name] = np.where(mass == 0, 0.0, np.nan)
     return np.sum([curing, *_by_material(masses, materials, "co2").values()], axis=0)
 
@@ -167,7 +167,7 @@ def _activators(mix: Mix) -> Iterator[tuple[str, Formula]]:
 def _by_material(masses: dict[str, Floats], library: Library, factor: Factor) -> dict[str, Floats]:
     parts = {}
     for name, mass in masses.items():
-        per_kg = getattr(library.materials.get(name, Material(name)), factor)
+        per_kg = getattr(library.material(name), factor)
         if per_kg is None and (mass > 0).any():
             what = "CO2 factor" if factor == "co2" else "price"
             raise GeomixError(

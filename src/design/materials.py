@@ -12,8 +12,8 @@ import yaml
 from ..data.table import Column
 from ..data.units import split_unit
 from ..data.vocabulary import NAMES, words
+from ..entries import as_mapping, as_number, read_yaml
 from ..errors import GeomixError
-from .entries import as_mapping, as_number, read_yaml
 
 SECTIONS = ("boundary", "sources", "curing", "materials")
 LIMITS = {
@@ -66,6 +66,10 @@ class Library:
     @property
     def has_prices(self) -> bool:
         return any(material.price is not None for material in self.materials.values())
+
+    def material(self, name: str) -> Material:
+        """Return an entry, or else a material of which nothing is known."""
+        return self.materials.get(name, Material(name))
 
     def without_prices(self) -> Self:
         unpriced = {name: replace(m, price=None) for name, m in self.materials.items()}

@@ -12,7 +12,7 @@ from ..data.mix import Mix
 from ..data.sample import Sample
 from ..data.spelling import listing, matching
 from ..data.table import UNKNOWN_LEVEL, Column
-from ..data.units import UNITS, dimension
+from ..data.units import UNITS, convert, dimension
 from ..predictor import Predictor
 from .analyses import blend_analysis, of_blend
 from .brief import Brief, Span
@@ -132,7 +132,6 @@ def _converted(values: Floats, given: Column, wanted: Column) -> Floats:
         found = (matching(level, wanted.levels or ()) for level in given.levels)
         codes = np.array([*(match[0] if match else UNKNOWN_LEVEL for match in found), np.nan])
         return codes[np.nan_to_num(values, nan=-1).astype(int)]
-    if given.unit == wanted.unit or given.unit not in UNITS or wanted.unit not in UNITS:
-        return values
-    ours, theirs = UNITS[given.unit], UNITS[wanted.unit]
-    return (values * ours.factor + ours.offset - theirs.offset) / theirs.factor
+    if given.unit in UNITS and wanted.unit in UNITS:
+        return convert(values, given.unit, wanted.unit)
+    return values

@@ -22,7 +22,7 @@ from ..data.spelling import counted, matching, tidy
 from ..data.table import Column
 from ..errors import GeomixError
 from ..evaluation.record import Record
-from .tested import decoded, row_keys
+from .tested import decoded, is_among
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +59,21 @@ def read_results(
         values = np.hstack([x, encode_sheet(columns[-1:], sheet)[0]])
         notes += [*sheet.notes, *remarks]
 
-    measured = ~np.isnan(values[:, -1])
-    known = set(row_keys(np.column_stack([record.sample.x, record.sample.y])))
-    repeated = np.array([key in known for key in row_keys(values)], dtype=bool)
-    if not (rows := np.flatnonzero(measured & ~repeated)).size:
-        why = "that the model was not trained on" if measured.any() else "in it yet"
+    rows, left_out = new_results(values, record.sample, record.target.name)
+    if not len(rows):
+        why = "in it yet" if np.isnan(values[:, -1]).all() else "that the model was not trained on"
         raise GeomixError(f"{source} has no result for {record.target.name!r} {why}.")
-    if not measured.all():
-        notes.append(f"Left out {counted((~measured).sum(), 'row')} without a result.")
-    if repeated.any():
-        notes.append(f"Left out {counted(repeated.sum(), 'row')} that the model was trained on.")
-    return Results(columns[:-1], values[rows, :-1], values[rows, -1], rows, tuple(notes))
+    return Results(columns[:-1], values[rows, :-1], values[rows, -1], rows, (*notes, *left_out))
+
+
+def new_results(values: Floats, trained: Sample, target: str) -> tuple[Ints, list[str]]:
+    """Return the rows that end in a result and are not in `trained`, and notes on the others."""
+    unusable = {
+        f"without a value for {target!r}": np.isnan(values[:, -1]),
+        "that the model was trained on": is_among(values, np.column_stack([trained.x, trained.y])),
+    }
+    notes = [f"Left out {counted(v.sum(), 'row')} {why}." for why, v in unusable.items() if v.any()]
+    return np.flatnonzero(~np.any(list(unusable.values()), axis=0)), notes
 
 
 def joined(

@@ -29,7 +29,7 @@ class Stock:
 
 def material_of(column: Column, library: Library) -> Material:
     name = "naoh_solid" if column.quantity == "naoh_solution" else library_name(column)
-    return library.named_by(column) or library.materials.get(name, Material(name))
+    return library.named_by(column) or library.material(name)
 
 
 def choose_stock(tested: Sample, brief: Brief, library: Library, conditions: Conditions) -> Stock:
@@ -102,7 +102,7 @@ def volume_formula(mix: Mix, analysed: Mix, x: Floats, library: Library) -> Form
     volumes: list[Formula] = []
     waters: list[Formula] = []
     for name, mass in mass_formulas(mix, x, library):
-        material = library.materials.get(name, Material(name))
+        material = library.material(name)
         if not np.nansum(evaluate(mass, x)):
             continue
         if material.solids != 0 and (lacking := _lacks(material)):

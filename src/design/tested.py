@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
+from ..data.recipes import row_keys
 from ..data.sample import Sample
 from ..data.table import CONDITIONS, Column
 from ..models.scaling import Scale
@@ -32,9 +33,10 @@ def decoded(columns: tuple[Column, ...], x: Floats) -> pd.DataFrame:
     return frame
 
 
-def row_keys(x: Floats) -> list[bytes]:
-    """Return a key for each row that equal rows share."""
-    return [row.tobytes() for row in np.nan_to_num(x.round(9), nan=np.inf) + 0.0]
+def is_among(x: Floats, known: Floats) -> Bools:
+    """Tell which rows equal one of the `known` rows."""
+    keys = (row_keys(rows.round(9), range(x.shape[1])) for rows in (x, known))
+    return np.isin(*keys)
 
 
 def nearest_rows(predictor: Predictor, tested: Sample, x: Floats) -> tuple[Ints, Floats]:

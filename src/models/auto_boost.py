@@ -11,8 +11,6 @@ import lightgbm
 import numpy as np
 
 from ..arrays import Arrays, Floats
-from .base import Params
-from .lightgbm import FIXED
 
 SPLITS = 7
 CODES = 2**SPLITS
@@ -25,14 +23,6 @@ FIELDS = {
     "right": ("right_child", SPLITS, -1),
     "value": ("leaf_value", SPLITS + 1, 0.0),
 }
-
-
-def boost(x: Floats, y: Floats, weights: Floats, rounds: int, params: Params) -> lightgbm.Booster:
-    params = FIXED | {"num_leaves": SPLITS + 1} | params
-    booster = lightgbm.Booster(params, lightgbm.Dataset(x, y, weight=weights, params=params))
-    for _ in range(rounds):
-        booster.update()
-    return booster
 
 
 def pack_booster(booster: lightgbm.Booster) -> Arrays:

@@ -16,11 +16,12 @@ from sklearn.tree import ExtraTreeRegressor
 
 from ..arrays import Arrays, Floats
 from ..data.sample import Sample
-from .auto_boost import boost, compile_booster, pack_booster
+from .auto_boost import SPLITS, compile_booster, pack_booster
 from .auto_nets import compile_nets, fit_nets
 from .auto_ratios import plan_ratios, widen, with_ratios
 from .base import Params
 from .gp import GaussianProcess, compile_process
+from .lightgbm import boost
 from .rf import compile_trees, pack_trees
 from .warp import InputWarp, TargetWarp
 
@@ -117,6 +118,7 @@ def _fit_boosted(
     columns = float(np.interp(len(y), LARGE_ROWS, (plan.columns, LARGE_COLUMNS)))
     params = plan.params | {
         "objective": "huber",
+        "num_leaves": SPLITS + 1,
         "learning_rate": min(0.5, plan.rate / effort**0.75),
         "feature_fraction": min(1.0, max(columns, 3 / sample.x.shape[1])),
         "min_data_in_leaf": 2 if len(y) >= 8 else 1,

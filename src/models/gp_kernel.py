@@ -47,8 +47,8 @@ class Kernel:
     def logs(self) -> Floats:
         return np.log(np.r_[self.rates.ravel(), self.variances])
 
-    def trend(self, z: Floats) -> Floats:
-        return CONSTANT + self.variances[2] / z.shape[1] * z @ z.T
+    def trend(self, a: Floats, b: Floats) -> Floats:
+        return CONSTANT + self.variances[2] / a.shape[1] * a @ b.T
 
     def materns(self, a: Floats, b: Floats) -> Iterator[tuple[int, slice, Floats, Floats]]:
         """Yield a term's number, rows of `a`, their correlations with `b`, and the slopes.
@@ -74,11 +74,16 @@ class Kernel:
         noise.flat[:: len(groups) + 1] += self.variances[4] + MIN_NOISE
         return noise
 
-    def covariance(self, z: Floats, groups: Ints) -> Floats:
-        total = self.noise(groups)
-        total += self.trend(z)
-        for term, rows, correlation, _ in self.materns(z, z):
+    def between(self, a: Floats, b: Floats) -> Floats:
+        """Return `k(a, b)`, without noise."""
+        total = self.trend(a, b)
+        for term, rows, correlation, _ in self.materns(a, b):
             total[rows] += self.variances[term] * correlation
+        return total
+
+    def covariance(self, z: Floats, groups: Ints) -> Floats:
+        total = self.between(z, z)
+        total += self.noise(groups)
         return total
 
     def combine(self, new: Floats, z: Floats, weights: Floats) -> Floats:
@@ -90,7 +95,7 @@ class Kernel:
 
     def gradient(self, z: Floats, y: Floats, groups: Ints) -> Floats:
         """Return the gradient of the log marginal likelihood with respect to `logs()`."""
-        terms, trend = list(self.materns(z, z)), self.trend(z)
+        terms, trend = list(self.materns(z, z)), self.trend(z, z)
         covariance = trend + self.noise(groups)
         for term, rows, correlation, _ in terms:
             covariance[rows] += self.variances[term] * correlation

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Arrays, Floats
 from ..data.sample import Sample
-from .base import Regressor, require_count
+from .base import Params, Regressor, require_count
 
 # Folds and candidates already run side by side, so each booster keeps to one thread.
 FIXED = {
@@ -58,14 +58,23 @@ class Boosting(Regressor):
         x, y = sample.x, sample.y
         for name in ("n_estimators", "min_child_samples", "num_leaves"):
             require_count(name, getattr(self, name))
-        params = {**self.get_params(), **FIXED, "subsample_freq": 1}
+        params = {**self.get_params(), "subsample_freq": 1}
         params["min_child_samples"] = max(1, min(self.min_child_samples, len(y) // 4))
         rounds = params.pop("n_estimators")
-        booster = lightgbm.Booster(params, lightgbm.Dataset(x, y, params=params))
-        for _ in range(rounds):
-            booster.update()
+        booster = boost(x, y, None, rounds, params)
         return {"text": np.frombuffer(booster.model_to_string().encode(), dtype=np.uint8)}
 
     def _compile(self, state: Arrays) -> Callable[[Floats], Floats]:
         booster = lightgbm.Booster(model_str=state["text"].tobytes().decode())
         return lambda x: np.asarray(booster.predict(x, num_threads=1), dtype=np.float64)
+
+
+def boost(
+    x: Floats, y: Floats, weights: Floats | None, rounds: int, params: Params
+) -> lightgbm.Booster:
+    """`lightgbm.train` would also write the model out and read it back."""
+    params = FIXED | params
+    booster = lightgbm.Booster(params, lightgbm.Dataset(x, y, weight=weights, params=params))
+    for _ in range(rounds):
+        booster.update()
+    return booster

@@ -10,6 +10,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from ..errors import GeomixError
+from .cube import Axis
 
 Distribution = CategoricalDistribution | FloatDistribution | IntDistribution
 Space = dict[str, Distribution]
@@ -83,16 +84,12 @@ def average(space: Space, points: Sequence[Point]) -> Point:
             averaged[name] = statistics.mode(values)
         else:
             mean = statistics.geometric_mean if distribution.log else statistics.fmean
-            averaged[name] = _snap(distribution, mean(values))
+            averaged[name] = Axis.of(distribution).nearest(mean(values))
     return averaged
 
 
 def _size(distribution: Distribution) -> float:
-    if isinstance(distribution, CategoricalDistribution):
-        return len(distribution.choices)
-    if distribution.step is None:
-        return 1 if distribution.single() else math.inf
-    return round((distribution.high - distribution.low) / distribution.step) + 1
+    return 1 if distribution.single() else Axis.of(distribution).levels
 
 
 def _levels(distribution: Distribution, count: int) -> list[Any]:
@@ -100,11 +97,5 @@ def _levels(distribution: Distribution, count: int) -> list[Any]:
         return list(distribution.choices[:count])
     spaced = np.geomspace if distribution.log and count < _size(distribution) else np.linspace
     values = spaced(distribution.low, distribution.high, count if count > 1 else 3)
-    snapped = [_snap(distribution, value) for value in (values if count > 1 else values[1:2])]
-    return list(dict.fromkeys(snapped))
-
-
-def _snap(distribution: FloatDistribution | IntDistribution, value: float) -> float:
-    low, step = distribution.low, distribution.step
-    value = float(value) if step is None else low + round((value - low) / step) * step
-    return min(max(value, low), distribution.high)
+    chosen = values if count > 1 else values[1:2]
+    return list(dict.fromkeys(map(Axis.of(distribution).nearest, chosen.tolist())))

@@ -13,9 +13,10 @@ from geomix.data.table import Column
 from geomix.models import auto, auto_members
 from geomix.models.adam import Adam
 from geomix.models.auto import Blend, affordable_effort, blend_weights
-from geomix.models.auto_boost import boost, compile_booster, pack_booster
+from geomix.models.auto_boost import compile_booster, pack_booster
 from geomix.models.auto_nets import backpropagate
 from geomix.models.auto_ratios import plan_ratios, with_ratios
+from geomix.models.lightgbm import boost
 from geomix.models.rf import RandomForest
 
 seeds = st.integers(0, 10_000)
@@ -32,7 +33,7 @@ def test_table_look_up_equals_lightgbms_prediction(seed, rows, extra_trees, roun
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(rows, 4)).round(2) * [1, 0, 1e4, 1e-3]
     params = {"min_data_in_leaf": 1, "extra_trees": extra_trees, "feature_fraction": 0.7}
-    booster = boost(x, rng.normal(size=rows), np.ones(rows), rounds, params)
+    booster = boost(x, rng.normal(size=rows), np.ones(rows), rounds, params | {"num_leaves": 8})
     state = pack_booster(booster)
     # LightGBM splits at ±1e-35 around zero, and then reads those very values as zero.
     thresholds = state["threshold"][np.abs(state["threshold"]) > 1e-30]

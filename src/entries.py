@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import GeomixError, suggest
+from .errors import GeomixError, suggest
 
 
 def read_yaml(path: Path, kind: str) -> object:
