@@ -31,8 +31,9 @@ class Exhibit:
 def exhibit_files(exhibits: Sequence[Exhibit]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for exhibit in exhibits:
-        vector = io.BytesIO()
+        image, vector = exhibit.image, io.BytesIO()
+        exhibit.figure.set_layout_engine(None)  # The image's layout stays.
         exhibit.figure.savefig(vector, format="pdf")
-        forms = {"png": exhibit.image, "pdf": vector.getvalue(), "csv": csv_bytes(exhibit.data)}
+        forms = {"png": image, "pdf": vector.getvalue(), "csv": csv_bytes(exhibit.data)}
         files |= {f"figures/{exhibit.name}.{suffix}": data for suffix, data in forms.items()}
     return files

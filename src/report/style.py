@@ -44,5 +44,6 @@ def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings(), matplotlib.rc_context({"text.usetex": False}):
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(buffer, format="png", pil_kwargs={"compress_level": 3})
+        # `savefig` would draw the figure twice.
+        FigureCanvasAgg(figure).print_png(buffer, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()
