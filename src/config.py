@@ -86,7 +86,7 @@ def _preset(name: str | None, extra: list[str], loader: ConfigLoader) -> Preset:
         return Preset((), {})
     values = _hydra([*extra, f"experiment={name}"], throw_on_missing=False)
     try:
-        return Preset.read(values, partial(read_argument, multirun=True, loader=loader))
+        return Preset.read(values, partial(read_argument, loader=loader))
     except GeomixError as error:
         raise GeomixError(f"Cannot use the preset {name!r}. {error}") from error
 

@@ -32,7 +32,8 @@ NAME_LISTS = {
 }
 NAME_MAPS = ("dataset.roles", "dataset.ages")
 OPEN_SECTIONS = ("model.params.", "model.space.", "optimizer.sampler.")
-_PART = re.compile(r"""(?:^\s*(?:"[^"]*"|'[^']*')|\([^)]*\)|\[[^\]]*\]|\{[^}]*\}|[^,])*""")
+_LIST = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"  # Its names may hold brackets, as in [Slump [mm], Notes].
+_PART = re.compile(rf"""(?:^\s*(?:"[^"]*"|'[^']*')|\([^)]*\)|{_LIST}|\{{[^}}]*\}}|[^,])*""")
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ class Preset:
     """What the options in conditions are, where nothing sets them."""
 
     @classmethod
-    def read(cls, values: dict[str, Any], parse: Callable[[str], list[Setting]]) -> Self:
-        """`values` is the configuration with nothing chosen but the preset."""
+    def read(cls, values: dict[str, Any], parse: Callable[[str, bool], list[Setting]]) -> Self:
+        """`values` is composed from the preset alone. `parse` is told whether commas sweep."""
         own = as_mapping(values.get("experiment"), "It", ("budget", "settings", "when"))
         blocks = []
         for text, body in [("", own.get("settings")), *as_mapping(own.get("when"), "when").items()]:
@@ -43,7 +43,10 @@ class Preset:
             if not all(wanted for _, _, wanted in terms):
                 raise GeomixError(f"when: {text!r} should be a condition, such as model=rf,svr.")
             entries = as_mapping(body, f"when: {text}" if text else "settings")
-            settings = {key.lstrip("+"): parse(f"{key}={_typed(v)}") for key, v in entries.items()}
+            settings = {
+                key.lstrip("+"): parse(_argument(key, value, values), isinstance(value, str))
+                for key, value in entries.items()
+            }
             blocks.append(Block({key: wanted.split(",") for key, _, wanted in terms}, settings))
         asked = {key for block in blocks for key in block.conditions}
         return cls(tuple(blocks), {key: _default(Options(values).get(key)) for key in asked})
@@ -51,17 +54,25 @@ class Preset:
     def jobs(self, typed: list[Setting]) -> Iterator[list[Setting]]:
         """Yield each job's settings, to be applied before those that were typed."""
         mine = {setting.key: setting for setting in typed}
-        if BUDGET in mine and BUDGET in self.defaults:
-            named = (block.conditions.get(BUDGET, []) for block in self.blocks)
-            known = [self.defaults[BUDGET], *itertools.chain(*named)]
-            if (budget := mine[BUDGET].shown) not in known:
-                raise GeomixError(f"There is no {BUDGET} {budget!r}. {suggest(budget, known)}")
+        self._check(mine)
         seen = set()
         for job in self._extend({}, mine, 0):
             # Where a later block replaces several values by one, their jobs become the same.
             if (texts := tuple(setting.text for setting in job)) not in seen:
                 seen.add(texts)
                 yield job
+
+    def _check(self, mine: Mapping[str, Setting]) -> None:
+        if other := [key for key in mine if key.startswith("experiment.") and key != BUDGET]:
+            raise GeomixError(f"There is no option {other[0]!r}. A preset takes only {BUDGET}.")
+        if BUDGET not in self.defaults:
+            if BUDGET in mine:
+                raise GeomixError(f"{BUDGET} goes with a preset that has budgets: add experiment=.")
+            return
+        known = [name for block in self.blocks for name in block.conditions.get(BUDGET, [])]
+        budget = mine[BUDGET].shown if BUDGET in mine else self.defaults[BUDGET]
+        if budget not in (*known, self.defaults[BUDGET]):
+            raise GeomixError(f"There is no {BUDGET} {budget!r}. {suggest(budget, known)}")
 
     def _extend(
         self, job: dict[str, Setting], mine: dict[str, Setting], position: int
@@ -106,6 +117,16 @@ def _parameter(key: str) -> tuple[str, str]:
     """Return where a model's parameter is set, and its name. Other options have neither."""
     place = next((place for place in PARAMETERS if key.startswith(place)), "")
     return place, place and key.removeprefix(place).partition(".")[0]
+
+
+def _argument(key: str, value: object, values: Mapping[str, Any]) -> str:
+    if key.lstrip("+").partition(".")[0] == "experiment":
+        raise GeomixError(f"It cannot set {key}. To build on a preset, name it in `defaults`.")
+    if key in values and isinstance(value, list | dict):
+        raise GeomixError(
+            f"Write {key} as it would be typed, as in `model: rf,svr` or `optimizer.trials: 50`."
+        )
+    return f"{key}={_typed(value)}"
 
 
 def _typed(value: object) -> str:

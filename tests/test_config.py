@@ -82,6 +82,11 @@ def test_lists_of_names(text):
     assert one(f"dataset.ignore={text}").values["dataset"]["ignore"] == ["No.", "Slump (mm)"]
 
 
+def test_a_list_whose_names_hold_brackets_is_one_job():
+    (job,) = compose_jobs(["dataset.ignore=[Slump [mm], Notes, Flow [%]]"])
+    assert job.values["dataset"]["ignore"] == ["Slump [mm]", "Notes", "Flow [%]"]
+
+
 @pytest.mark.parametrize(
     "argument",
     [
