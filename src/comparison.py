@@ -35,7 +35,7 @@ def compare(
         raise GeomixError("Give --sweep or --experiment, not both.")
     with open_registry() as registry:
         jobs = registry.experiment(experiment) if experiment else registry.sweep(sweep)
-        entries = [_entry(registry, job) for job in jobs if job.finished]
+        entries = [logged_entry(registry, job) for job in jobs if job.finished]
         if not entries:
             where = experiment or sweep or "the latest sweep"
             raise GeomixError(f"There is no finished job in {where}.")
@@ -47,7 +47,7 @@ def compare(
     return Comparison(boards, len(jobs) - len(entries), report)
 
 
-def _entry(registry: Registry, job: JobRun) -> Entry:
+def logged_entry(registry: Registry, job: JobRun) -> Entry:
     load = partial(_details, registry, job.id)
     return Entry(job.label, job.id, job.choices, job.comparable, job.metrics, load)
 

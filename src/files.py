@@ -1,24 +1,39 @@
 """Write results without spoiling what is already there."""
 
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import GeomixError
 
 
+class WriteError(GeomixError):
+    """The disk is full, or the folder cannot be written to."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report a failure to write by the path that was meant."""
+    try:
+        yield
+    except OSError as error:
+        # shutil gathers the failures of a folder's files into one error with no strerror.
+        raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
 def write_file(path: Path, contents: bytes) -> None:
     """A failed write leaves an earlier file of that name whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(contents)
-        draft.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise GeomixError(f"Cannot write {path}: {error.strerror}.") from error
+    with writing(path):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(contents)
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
 
 
 def write_files(folder: str | Path, files: Mapping[str, bytes]) -> Path:

@@ -1,5 +1,6 @@
 """Make a job's model the champion, if it is no worse than the one it replaces."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 
@@ -14,8 +15,10 @@ from .evaluation.journal import JOURNALS
 from .evaluation.metrics import rmse, rmse_gap
 from .evaluation.record import Record
 from .executor import local_executor
+from .files import WriteError
 from .predictor import Predictor
 from .tracking.registry import JobRun, Registry, Version, open_registry
+from .tracking.remote import SilenceError
 
 OTHER_UNIT = 5  # Targets this many times apart in size are not taken for the same quantity.
 
@@ -86,11 +89,15 @@ def _challenge(
             reason = f"{job.label} {_compare(holder, challenger, positions)}"
             if holder.correction != Correction():
                 reason += " The old champion's recalibration does not carry over."
+        except (WriteError, SilenceError):
+            raise
         except GeomixError as error:
             raise GeomixError(
                 f"Version {champion.number} of {name!r} stays the champion, ahead of {job.label}. "
                 f"{error} To replace it anyway, add --force."
             ) from error
+    if registry.champion(name) != champion:
+        raise GeomixError(f"{name!r} got another champion during the comparison. Promote again.")
     return registry.register(name, job.id, champion, reason), reason
 
 
@@ -99,9 +106,12 @@ def _compare(champion: Predictor, challenger: Record, positions: list[int]) -> s
     rows, y = challenger.tuning, challenger.tuning.y
     rows = replace(rows, columns=tuple(rows.columns[j] for j in positions), x=rows.x[:, positions])
     plan = replace(champion.pipeline.features.plan, columns=rows.columns)
+    # A read-only folder can still promote on a server.
+    journals = JOURNALS.resolve() if os.access(".", os.W_OK) else None
     with local_executor() as run:
-        model, journals = champion.pipeline.model, JOURNALS.resolve()
-        folds = CrossValidation(plan, model, rows, challenger.folds, run, journals)
+        folds = CrossValidation(
+            plan, champion.pipeline.model, rows, challenger.folds, run, journals
+        )
         held = folds.out_of_fold({})
     ours, theirs = rmse(y, challenger.out_of_fold), rmse(y, held)
     low, high = rmse_gap(y, challenger.out_of_fold, held, rows.groups)

@@ -1,15 +1,36 @@
-"""Record each job of a sweep as it ends."""
+"""Record each job of a sweep as it ends, and go on from a sweep that was stopped."""
 
+import json
+import logging
+import shutil
+import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, as_completed
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from .config import JobConfig
+from .errors import GeomixError
+from .files import WriteError, write_file
 from .job import Job
 from .leaderboard import Entry, Leaderboard, as_table, leaderboards
 from .listener import Listener
 from .result import Result
+from .tracking.outbox import own_folder
+from .version import fingerprint
+
+if TYPE_CHECKING:
+    from .tracking.runs import SweepLog
+
+BEGUN = "begun"
+RETRY_SECONDS = 60
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,34 +47,105 @@ class Sweep:
         return as_table(self.leaderboards)
 
 
-def record(
-    sweep_id: str,
-    running: dict[Future[Result], Job],
-    refused: list[tuple[JobConfig, Exception]],
-    listener: Listener,
-) -> Sweep:
-    # MLflow and Matplotlib load, and a new store is built, while the searches run.
-    from .report.job import job_artifacts
-    from .tracking.runs import SweepLog
-    from .tracking.store import open_store
+class Recorder:
+    """MLflow and Matplotlib load, and a new store is built, while the searches run."""
 
-    jobs = list(running.values())
-    log = SweepLog(open_store(create=True), sweep_id, [job.experiment for job in jobs])
-    failures = [(config.label, error) for config, error in refused]
-    for config, error in refused:
-        log.failure(config, jobs[0].experiment, error)
-    entries = {}
-    for future in as_completed(running):
-        job = running.pop(future)
+    def __init__(self, sweep_id: str, jobs: Sequence[Job], folder: Path) -> None:
+        self.sweep_id, self.jobs, self.folder = sweep_id, jobs, folder
+        self.entries: dict[int, Entry] = {}
+        self.failures: list[tuple[str, Exception]] = []
+        self.retry_at = 0.0
+        if (folder / BEGUN).exists():
+            self._adopt()
+        self.unfinished = [job for place, job in enumerate(jobs) if place not in self.entries]
+        """The jobs to run."""
+
+    @cached_property
+    def log(self) -> "SweepLog":
+        from .tracking.runs import SweepLog
+        from .tracking.store import open_store
+
+        experiments = [job.experiment for job in self.jobs]
+        return SweepLog(open_store(create=True), self.sweep_id, experiments, self.folder)
+
+    def record(
+        self,
+        running: dict[Future[Result], Job],
+        refused: list[tuple[JobConfig, Exception]],
+        listener: Listener,
+    ) -> Sweep:
+        from .report.job import job_artifacts
+        from .tracking.store import store_errors
+        from .tracking.upload import upload_leftovers
+
+        upload_leftovers(self.log.store)
+        for place, (config, error) in enumerate(refused, len(self.jobs)):
+            self._failure(place, config, self.jobs[0].experiment, error)
+        fitted = {}
+        for future in as_completed(running):
+            job = running.pop(future)
+            place = self.jobs.index(job)
+            write_file(self.folder / BEGUN, b"")
+            try:
+                result = future.result()
+                self.log.result(place, result, job_artifacts(result))
+            except WriteError:
+                raise
+            except Exception as error:
+                listener.failed(job.config, error)
+                self._failure(place, job.config, job.experiment, error)
+            else:
+                fitted[place] = Entry.of(result, "")
+                listener.finished(result)
+            if running:
+                self._try_upload()
         try:
-            result = future.result()
-            artifacts = job_artifacts(result)
-        except Exception as error:
-            listener.failed(job.config, error)
-            log.failure(job.config, job.experiment, error)
-            failures.append((job.config.label, error))
-        else:
-            entries[job] = Entry.of(result, log.result(result, artifacts))
-            listener.finished(result)
-    ordered = [entries[job] for job in jobs if job in entries]
-    return Sweep(sweep_id, ordered, failures, leaderboards(ordered), log.link())
+            self.log.upload()
+        except GeomixError as error:
+            raise GeomixError(
+                f"{error} The finished jobs are kept in {self.folder.parent}, and the same "
+                "command uploads them."
+            ) from error
+        self.entries |= {k: replace(e, run_id=self.log.run_ids[k]) for k, e in fitted.items()}
+        entries = [self.entries[place] for place in sorted(self.entries)]
+        with store_errors(self.log.store.uri):
+            boards = leaderboards(entries)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        return Sweep(self.sweep_id, entries, self.failures, boards, self.log.link())
+
+    def _adopt(self) -> None:
+        from .comparison import logged_entry
+        from .tracking.registry import Registry
+
+        registry = Registry(self.log.store)
+        self.entries = {k: logged_entry(registry, job) for k, job in self.log.adopt().items()}
+        if self.entries:
+            logger.warning(
+                "%d of %d jobs finished before this command was stopped, and are not fitted again.",
+                len(self.entries),
+                len(self.jobs),
+            )
+
+    def _failure(self, place: int, config: JobConfig, experiment: str, error: Exception) -> None:
+        self.log.failure(place, config, experiment, error)
+        self.failures.append((config.label, error))
+
+    def _try_upload(self) -> None:
+        """A store that has failed is left alone for a while, since each try can take seconds."""
+        if time.monotonic() >= self.retry_at:
+            try:
+                self.log.upload()
+            except GeomixError as error:
+                if not self.retry_at:
+                    logger.warning("%s The sweep goes on, and keeps its jobs on disk.", error)
+                self.retry_at = time.monotonic() + RETRY_SECONDS
+
+
+@contextmanager
+def recording(sweep_id: str, jobs: Sequence[Job]) -> Iterator[Recorder]:
+    """A command is the same if its options, its tables and the code are."""
+    command = [
+        [job.config.to_yaml(), job.config.label, job.table.digest, job.plan.digest] for job in jobs
+    ]
+    with own_folder(json.dumps([fingerprint(), command])) as folder:
+        yield Recorder(sweep_id, jobs, folder)

@@ -1,23 +1,30 @@
 """Run the jobs of a sweep side by side, and record each as it ends."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from .config import JobConfig, compose_jobs
+from .config import JobConfig
 from .data.table import Table
 from .errors import GeomixError
-from .executor import local_executor
+from .evaluation.journal import JOURNALS
+from .executor import Map, local_executor
 from .job import Job, prepare_job
 from .listener import Listener
-from .recording import Sweep, record
+from .options import Options
+from .recording import Sweep, recording
+from .result import Result
 from .run import run_job
+from .scale.launcher import Launcher, compose_sweep
+from .scale.session import ray_executor
 
-JOURNALS = Path(".geomix", "searches")
 # Enough jobs at once to keep the workers busy while each search waits for its generation.
 CONCURRENT_JOBS = 4
+
+Running = dict[Future[Result], Job]
 
 
 def train(
@@ -32,22 +39,18 @@ def train(
     can start.
     """
     listener = listener or Listener()
-    jobs, refused = _prepare(compose_jobs(overrides, multirun, config_dir))
+    configs, launcher = compose_sweep(overrides, multirun, config_dir)
+    jobs, refused = _prepare(configs)
+    executor = _executor(jobs, launcher)
     listener.planned(jobs)
     for config, error in refused:
         listener.failed(config, error)
-    sweep_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-    journals = JOURNALS.resolve()
-    drivers = ThreadPoolExecutor(CONCURRENT_JOBS, thread_name_prefix="geomix-job")
-    try:
-        with local_executor(jobs[0].workers) as run:
-            running = {
-                drivers.submit(run_job, job, run, journals, partial(listener.trials, job)): job
-                for job in jobs
-            }
-            return record(sweep_id, running, refused, listener)
-    finally:
-        drivers.shutdown(wait=False, cancel_futures=True)
+    with recording(f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}", jobs) as recorder:
+        started: AbstractContextManager[Running] = nullcontext({})
+        if todo := recorder.unfinished:
+            started = _launched(todo, launcher) if launcher else _threaded(todo, executor, listener)
+        with started as running:
+            return recorder.record(running, refused, listener)
 
 
 def _prepare(configs: Sequence[JobConfig]) -> tuple[list[Job], list[tuple[JobConfig, Exception]]]:
@@ -62,3 +65,45 @@ def _prepare(configs: Sequence[JobConfig]) -> tuple[list[Job], list[tuple[JobCon
     if not jobs:
         raise refused[0][1]
     return jobs, refused
+
+
+def _executor(jobs: Sequence[Job], launcher: Launcher | None) -> AbstractContextManager[Map]:
+    """Return the one executor that the jobs share, not yet started."""
+    places = set()
+    for options in (Options(job.config.values) for job in jobs):
+        name = options.choice("executor.name", ("local", "ray"))
+        places.add((name, options.text("executor.address") if name == "ray" else None))
+    (name, address), *others = places
+    if others:
+        raise GeomixError("The jobs of a sweep share one executor. Run a sweep for each.")
+    if name == "local":
+        return local_executor(jobs[0].workers)
+    if launcher:
+        raise GeomixError(f"Choose executor=ray or hydra/launcher={launcher.kind}, not both.")
+    return ray_executor(jobs[0].workers, address)
+
+
+@contextmanager
+def _threaded(
+    jobs: Sequence[Job], executor: AbstractContextManager[Map], listener: Listener
+) -> Iterator[Running]:
+    journals = JOURNALS.resolve()
+    drivers = ThreadPoolExecutor(CONCURRENT_JOBS, thread_name_prefix="geomix-job")
+    with executor as run:
+        try:
+            yield {
+                drivers.submit(run_job, job, run, journals, partial(listener.trials, job)): job
+                for job in jobs
+            }
+        finally:
+            drivers.shutdown(wait=False, cancel_futures=True)
+
+
+def _launched(jobs: Sequence[Job], launcher: Launcher) -> AbstractContextManager[Running]:
+    if launcher.kind == "joblib":
+        from .scale.with_joblib import JoblibLaunch
+
+        return JoblibLaunch(launcher, jobs, JOURNALS.resolve())
+    from .scale.with_submitit import SubmititLaunch
+
+    return SubmititLaunch(launcher, jobs, JOURNALS.resolve())

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from ..files import writing
+
 JOURNALS = Path(".geomix", "searches")
 
 
@@ -26,6 +28,8 @@ class Journal:
     def add(self, entries: dict[str, float]) -> None:
         self.entries |= entries
         if self.path and entries:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab", buffering=0) as file:
-                file.write("".join(f"\n{json.dumps(entry)}" for entry in entries.items()).encode())
+            lines = "".join(f"\n{json.dumps(entry)}" for entry in entries.items())
+            with writing(self.path):
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                with self.path.open("ab", buffering=0) as file:
+                    file.write(lines.encode())

@@ -1,14 +1,20 @@
 """Log designs and suggestions as runs, and look up the job that their model came from."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
+from ..predictor import Predictor
 from ..version import __version__
+from .bundle import Bundle, RunValues, points
+from .outbox import OUTBOX, own_folder
 from .registry import Registry
-from .runs import MAX_TEXT
 from .store import Store, store_errors
+from .upload import upload
 
 
 def log_recipes(
@@ -18,24 +24,18 @@ def log_recipes(
     params: Mapping[str, object],
     metrics: Mapping[str, float],
     files: Mapping[str, bytes],
+    model: Predictor | None = None,
 ) -> str:
     """Return the id of the new run, which has the tags `kind` and `model_run`."""
-    client = store.client
     with store_errors(store.uri):
-        home = client.get_experiment(client.get_run(model_run).info.experiment_id).name
-        tags = {"kind": kind, "model_run": model_run, "geomix.version": __version__}
-        run_id = str(client.create_run(store.experiment_id(home), None, tags, kind).info.run_id)
-        status = "FAILED"
-        try:
-            for key, value in params.items():
-                client.log_param(run_id, key, str(value)[:MAX_TEXT], synchronous=True)
-            for key, number in metrics.items():
-                client.log_metric(run_id, key, number, synchronous=True)
-            store.log_files(run_id, files)
-            status = "FINISHED"
-        finally:
-            client.set_terminated(run_id, status)
-    return run_id
+        home = store.client.get_experiment(store.client.get_run(model_run).info.experiment_id)
+    tags = {"kind": kind, "model_run": model_run, "geomix.version": __version__}
+    bundle = Bundle(home.name, RunValues.of(kind, tags, params, points(metrics)))
+    with TemporaryDirectory() as scratch:
+        # A read-only folder can still log to a server.
+        root = OUTBOX if os.access(".", os.W_OK) else Path(scratch)
+        with own_folder(kind, root) as folder:
+            return upload(store, bundle.save(folder, kind, files, model))
 
 
 def training_config(store: Store, run_id: str) -> dict[str, Any]:

@@ -11,9 +11,9 @@ import mlflow.pyfunc
 from mlflow.models import Model, ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
+from ..files import write_file
 from ..predictor import OUTPUTS, Predictor
 from ..version import NUMERICAL_LIBRARIES, PACKAGE, installed
-from .store import Store
 
 MODEL = "model"
 DATA = "data/predictor"
@@ -33,13 +33,7 @@ def _load_pyfunc(path):
 '''
 
 
-def log_model(store: Store, run_id: str, predictor: Predictor) -> None:
-    with TemporaryDirectory() as scratch:
-        save_model(predictor, Path(scratch, MODEL), run_id)
-        store.client.log_artifacts(run_id, scratch)
-
-
-def save_model(predictor: Predictor, folder: Path, run_id: str) -> None:
+def save_model(predictor: Predictor, folder: Path) -> None:
     """Requirements are listed, not inferred, and inputs take any type: the predictor casts them."""
     signature = ModelSignature(
         Schema([ColSpec(AnyType(), column.name) for column in predictor.columns]),
@@ -59,10 +53,18 @@ def save_model(predictor: Predictor, folder: Path, run_id: str) -> None:
             loader_module=loader.stem,
             data_path=str(data),
             code_paths=[str(loader), str(source)],
-            mlflow_model=Model(artifact_path=MODEL, run_id=run_id),
+            mlflow_model=Model(artifact_path=MODEL),
             signature=signature,
             pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
         )
+
+
+def name_run(folder: Path, run_id: str) -> None:
+    """Tell a saved model, if there is one, which run it belongs to."""
+    if (path := folder / "MLmodel").exists():
+        model = Model.load(path)
+        model.run_id = run_id
+        write_file(path, model.to_yaml().encode())
 
 
 @cache

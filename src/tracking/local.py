@@ -1,9 +1,11 @@
 """Keep a SQLite store sound: built whole or not at all, and true to where it now lies."""
 
+import os
 import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import unquote
 
 from filelock import FileLock
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
@@ -11,6 +13,7 @@ from mlflow.utils.file_utils import local_file_uri_to_path
 from sqlalchemy import URL
 
 ARTIFACTS = "mlruns"
+UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL)
 LOCATIONS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -49,22 +52,44 @@ def exists(database: Path) -> bool:
 def follow_move(database: Path) -> None:
     """Point absolute artifact paths at the `mlruns` beside the database, if the folder moved.
 
-    An experiment whose files are still at the old place, and not here, is left alone.
+    A store that cannot be written to stays as it is, and is read through `locate`.
     """
-    with closing(_connect(database)) as connection, connection:
+    with closing(_connect(database)) as connection:
         query = "SELECT experiment_id, artifact_location FROM experiments"
         for number, old in connection.execute(query).fetchall():
-            if not re.fullmatch(rf"(file:|/).*/{ARTIFACTS}/{number}", old or ""):
+            if not (old or "").endswith(f"/{ARTIFACTS}/{number}"):
                 continue
-            there = Path(local_file_uri_to_path(old))
-            here = database.parent / ARTIFACTS / str(number)
-            if there != here and (here.exists() or not there.exists()):
-                for table, column in LOCATIONS:
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
-                        f" WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
-                        {"old": old, "new": here.as_uri()},
-                    )
+            here = locate(database, old)
+            if here and here != Path(local_file_uri_to_path(old)):
+                try:
+                    _rewrite(connection, old, here.as_uri())
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode & 0xFF not in UNWRITABLE:
+                        raise
+
+
+def locate(database: Path, address: str) -> Path | None:
+    """Return where an address in an experiment's folder now leads.
+
+    An experiment whose files are still at the old place, and not here, has not moved.
+    """
+    if not (match := re.fullmatch(rf"((?:file:|/).*/{ARTIFACTS}/(\d+))(/.*)?", address)):
+        return None
+    there = Path(local_file_uri_to_path(match[1]))
+    here = database.parent / ARTIFACTS / match[2]
+    # Unlike Path.exists, this takes another user's closed folder for an absent one.
+    folder = there if not here.exists() and os.path.exists(there) else here  # noqa: PTH110
+    return folder / unquote(match[3] or "").lstrip("/")
+
+
+def _rewrite(connection: sqlite3.Connection, old: str, new: str) -> None:
+    with connection:
+        for table, column in LOCATIONS:
+            connection.execute(
+                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
+                f" WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
+                {"old": old, "new": new},
+            )
 
 
 def make_writable(database: Path, experiment_id: str) -> None:

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 from ..predictor import Predictor
 from .designs import log_recipes
-from .flavor import log_model
 from .registry import Registry, Version
 
 KIND = "recalibration"
@@ -24,8 +23,7 @@ def register_recalibrated(
     store, client = registry.store, registry.client
     origin = registry.run_of(f"{source.name}/{source.number}")
     params = {"model": f"{source.name}/{source.number}", **asdict(predictor.correction)}
-    run_id = log_recipes(store, KIND, origin, params, metrics, files)
+    run_id = log_recipes(store, KIND, origin, params, metrics, files, predictor)
     if inputs := client.get_run(origin).inputs:
         client.log_inputs(run_id, inputs.dataset_inputs)
-    log_model(store, run_id, predictor)
     return registry.register(source.name, run_id, replaced, reason)

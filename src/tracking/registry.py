@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
-from mlflow.artifacts import download_artifacts
 from mlflow.entities import Experiment, Run
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
@@ -20,14 +18,14 @@ from ..errors import GeomixError, suggest
 from ..evaluation.record import FILE, Record
 from ..predictor import Predictor
 from .flavor import DATA, MODEL
-from .store import Store, open_store, store_errors
+from .store import PAGE, Store, open_store, store_errors
+from .upload import upload_leftovers
 
 Loaded = TypeVar("Loaded")
 
 CHAMPION = "champion"
 REPLACED = "geomix.replaced"
 SCORES = ("train_", "cv_", "test_", "seconds")
-MAX_JOBS = 50_000  # The most runs that MLflow returns at once.
 JOBS = "tags.kind = 'job'"
 
 
@@ -42,6 +40,20 @@ class JobRun:
     metrics: dict[str, float]
     comparable: tuple[str, str]
     """Jobs can be ranked together when these digests, of data and splits, are equal."""
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        tags = run.data.tags
+        return cls(
+            id=run.info.run_id,
+            label=run.info.run_name,
+            experiment_id=run.info.experiment_id,
+            sweep_id=tags.get("sweep_id", ""),
+            finished=run.info.status == "FINISHED" and "cv_rmse" in run.data.metrics,
+            choices={name: run.data.params.get(name, "") for name in CHOICES},
+            metrics={k: v for k, v in run.data.metrics.items() if k.startswith(SCORES)},
+            comparable=(tags.get("data_digest", ""), tags.get("split_digest", "")),
+        )
 
 
 @dataclass(frozen=True)
@@ -109,12 +121,12 @@ class Registry:
         return found[0]
 
     def _jobs(
-        self, condition: str, limit: int = MAX_JOBS, experiments: list[Experiment] | None = None
+        self, condition: str, limit: int = PAGE, experiments: list[Experiment] | None = None
     ) -> list[JobRun]:
         ids = [experiment.experiment_id for experiment in experiments or self._experiments()]
         order = ["tags.sweep_id DESC", "attributes.start_time ASC"]
         runs = self.client.search_runs(ids, condition, max_results=limit, order_by=order)
-        return [_job(run) for run in runs]
+        return [JobRun.of(run) for run in runs]
 
     def _experiments(self) -> list[Experiment]:
         page = self.client.search_experiments()
@@ -197,9 +209,8 @@ class Registry:
         return self.version(name, int(number))
 
     def _read(self, uri: str, part: str, read: Callable[[Path], Loaded]) -> Loaded:
-        with TemporaryDirectory() as scratch:
-            saved = download_artifacts(uri, dst_path=scratch, tracking_uri=self.store.uri)
-            path = Path(saved, part)
+        with self.store.fetch(uri) as saved:
+            path = saved / part
             if not path.exists():
                 raise GeomixError(f"{uri} was not saved by geomix, or its files are missing.")
             return read(path)
@@ -210,21 +221,8 @@ def open_registry() -> Iterator[Registry]:
     """Open the store. A failure inside the block is reported by the store's address."""
     store = open_store()
     with store_errors(store.uri):
+        upload_leftovers(store)
         yield Registry(store)
-
-
-def _job(run: Run) -> JobRun:
-    tags = run.data.tags
-    return JobRun(
-        id=run.info.run_id,
-        label=run.info.run_name,
-        experiment_id=run.info.experiment_id,
-        sweep_id=tags.get("sweep_id", ""),
-        finished=run.info.status == "FINISHED" and "cv_rmse" in run.data.metrics,
-        choices={name: run.data.params.get(name, "") for name in CHOICES},
-        metrics={k: v for k, v in run.data.metrics.items() if k.startswith(SCORES)},
-        comparable=(tags.get("data_digest", ""), tags.get("split_digest", "")),
-    )
 
 
 def _version(version: ModelVersion) -> Version:

@@ -1,45 +1,41 @@
-"""Write a sweep's jobs, folds and trials as MLflow runs."""
+"""Describe a sweep's jobs, folds and trials as runs."""
 
 import json
-import math
-import time
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from ..config import JobConfig
 from ..evaluation import record
 from ..result import Result
 from ..version import __version__, fingerprint, git_commit
-from .flavor import log_model
+from .bundle import Bundle, Input, Point, RunValues, bundles, points
+from .registry import JobRun
 from .store import Store, store_errors
+from .upload import PARENT, UPLOAD, upload
 from .views import link, save_view
 
 RUN_FORMAT = "1"
-MAX_TEXT = 5000  # MLflow takes 6,000 characters in a parameter and 8,000 in a tag.
 
 
 class SweepLog:
-    """Keys are our own. Users' text goes only into values, since MLflow refuses most of it."""
+    """Saves each job in the sweep's folder of the outbox, and uploads it from there."""
 
-    def __init__(self, store: Store, sweep_id: str, experiments: Sequence[str]) -> None:
-        self.store, self.client, self.sweep_id = store, store.client, sweep_id
+    def __init__(self, store: Store, sweep_id: str, experiments: list[str], folder: Path) -> None:
+        self.store, self.sweep_id, self.folder = store, sweep_id, folder
+        self.run_ids: dict[int, str] = {}
+        """Of the uploaded jobs, by their place in the sweep."""
         with store_errors(store.uri):
-            self.experiments = {
-                name: store.experiment_id(name) for name in dict.fromkeys(experiments)
-            }
-            for experiment_id in self.experiments.values():
+            self.experiments = [store.experiment_id(name) for name in dict.fromkeys(experiments)]
+            for experiment_id in self.experiments:
                 save_view(store, experiment_id, sweep_id)
 
     def link(self) -> str:
-        return link(self.store, list(self.experiments.values()), self.sweep_id)
+        return link(self.store, self.experiments, self.sweep_id)
 
-    def result(self, result: Result, artifacts: Mapping[str, bytes]) -> str:
-        """Log a finished job, and return its run's id."""
+    def result(self, place: int, result: Result, artifacts: Mapping[str, bytes]) -> None:
         job, table = result.job, result.job.table
-        tags = {
+        tags = self._tags() | {
             "data_digest": table.digest,
             "split_digest": job.plan.digest,
             "roles": json.dumps({c.name: c.role for c in table.columns}, ensure_ascii=False),
@@ -53,36 +49,47 @@ class SweepLog:
             "derived": ", ".join(formula.name for formula in job.features.derived) or "none",
             **result.params,
         }
-        # The compare view opens on the metric that was logged first.
-        first = {"cv_rmse": result.metrics["cv_rmse"]}
-        metrics = _metrics(first | result.metrics | {"seconds": result.ended - result.started})
-        search = result.final.search
-        for step, (trial, best) in enumerate(zip(search.trials, search.best_so_far(), strict=True)):
-            name = "trial_rmse" if trial.state == "COMPLETE" else "pruned_trial_rmse"
-            metrics += _metrics({name: trial.value, "best_rmse": best}, step)
-        for name, curve in result.final.pipeline.model.curves().items():
-            for step, value in enumerate(curve.tolist()):
-                metrics += _metrics({name: value}, step)
-        files = {**artifacts, record.FILE: result.record().to_bytes()}
-        with self._job(job.config, job.experiment, tags, result.started) as run_id:
-            self._batch(run_id, params, metrics)
-            source = json.dumps({"uri": table.source or table.name})
-            dataset = Dataset(table.name[:200], table.digest, "local", source)
-            used = DatasetInput(dataset, [InputTag("mlflow.data.context", "train")])
-            self.client.log_inputs(run_id, [used])
-            self.store.log_files(run_id, files)
-            log_model(self.store, run_id, result.predictor)
-            self._children(result, run_id)
-        return run_id
+        run = RunValues.of(job.config.label, tags, params, _metrics(result))
+        inputs = [
+            Input(table.name, table.digest, "train", table.source or table.name),
+            *(
+                Input(d.name, d.digest, d.context, d.path, True, d.rows)
+                for d in getattr(result, "datasets", ())
+            ),
+        ]
+        files = {**artifacts, **_config(job.config), record.FILE: result.record().to_bytes()}
+        bundle = Bundle(job.experiment, run, list(self._children(result)), inputs, result.started)
+        bundle.save(self.folder, str(place), files, result.predictor)
 
-    def failure(self, config: JobConfig, experiment: str, error: Exception) -> None:
-        with self._job(config, experiment, {"error": str(error)}, status="FAILED") as run_id:
-            self._batch(run_id, config.choices, [])
-            details = {"error.txt": "".join(traceback.format_exception(error)).encode()}
-            self.store.log_files(run_id, details)
+    def failure(self, place: int, config: JobConfig, experiment: str, error: Exception) -> None:
+        tags = self._tags() | {"error": str(error)}
+        run = RunValues.of(config.label, tags, config.choices, status="FAILED")
+        details = {"error.txt": "".join(traceback.format_exception(error)).encode()}
+        Bundle(experiment, run).save(self.folder, str(place), _config(config) | details)
 
-    def _children(self, result: Result, parent: str) -> None:
-        experiment = result.job.experiment
+    def upload(self) -> None:
+        for bundle in bundles(self.folder):
+            self.run_ids[_place(bundle.name)] = upload(self.store, bundle)
+
+    def adopt(self) -> dict[int, JobRun]:
+        """Take over the jobs that finished before this folder's command was stopped.
+
+        They get this sweep's id, so that it is whole, and the latest whatever ran in between.
+        """
+        self.upload()
+        with store_errors(self.store.uri):
+            condition = f"tags.`{UPLOAD}` LIKE '{self.folder.name}/%'"
+            runs = self.store.search(self.experiments, condition)
+            jobs = {
+                run.data.tags[UPLOAD]: JobRun.of(run) for run in runs if PARENT not in run.data.tags
+            }
+            finished = {name: job for name, job in jobs.items() if job.finished}
+            for run in runs:
+                if run.data.tags[UPLOAD] in finished:
+                    self.store.client.set_tag(run.info.run_id, "sweep_id", self.sweep_id, True)
+        return {_place(Path(name).name): job for name, job in finished.items()}
+
+    def _children(self, result: Result) -> Iterator[RunValues]:
         children = [("fold", k, "FINISHED", *fold) for k, fold in enumerate(result.folds())]
         if result.job.trial_runs:
             for number, trial in enumerate(result.final.search.trials):
@@ -92,21 +99,14 @@ class SweepLog:
                     ("trial", number, status, trial.params | {"state": trial.state}, scores)
                 )
         for kind, number, status, params, scores in children:
-            tags = {"kind": kind, "mlflow.parentRunId": parent}
-            with self._run(experiment, f"{kind} {number}", tags, None, status) as run_id:
-                self._batch(run_id, {kind: number, **params}, _metrics(scores))
+            tags = {"kind": kind, "sweep_id": self.sweep_id}
+            name, params = f"{kind} {number}", {kind: number, **params}
+            yield RunValues.of(name, tags, params, points(scores), status)
 
-    @contextmanager
-    def _job(
-        self,
-        config: JobConfig,
-        experiment: str,
-        tags: dict[str, str],
-        started: float | None = None,
-        status: str = "FINISHED",
-    ) -> Iterator[str]:
-        tags = tags | {
+    def _tags(self) -> dict[str, str]:
+        tags = {
             "kind": "job",
+            "sweep_id": self.sweep_id,
             "geomix.format": RUN_FORMAT,
             "geomix.version": __version__,
             "geomix.code": fingerprint(),
@@ -115,37 +115,25 @@ class SweepLog:
         }
         if commit := git_commit():
             tags["mlflow.source.git.commit"] = commit
-        with (
-            store_errors(self.store.uri),
-            self._run(experiment, config.label[:200], tags, started, status) as run_id,
-        ):
-            self.store.log_files(run_id, {"config.yaml": config.to_yaml().encode()})
-            yield run_id
-
-    @contextmanager
-    def _run(
-        self, experiment: str, name: str, tags: dict[str, str], started: float | None, status: str
-    ) -> Iterator[str]:
-        """A run reaches `status` only once all of it is written."""
-        texts = {key: value[:MAX_TEXT] for key, value in tags.items()} | {"sweep_id": self.sweep_id}
-        start = int(1000 * (started or time.time()))
-        run_id = self.client.create_run(
-            self.experiments[experiment], start, texts, name
-        ).info.run_id
-        try:
-            yield run_id
-        except BaseException as error:
-            with suppress(Exception):
-                ending = "FAILED" if isinstance(error, Exception) else "KILLED"
-                self.client.set_terminated(run_id, ending)
-            raise
-        self.client.set_terminated(run_id, status)
-
-    def _batch(self, run_id: str, params: Mapping[str, object], metrics: list[Metric]) -> None:
-        texts = [Param(key, str(value)[:MAX_TEXT]) for key, value in params.items()]
-        self.client.log_batch(run_id, metrics, texts, synchronous=True)
+        return tags
 
 
-def _metrics(values: Mapping[str, float], step: int = 0) -> list[Metric]:
-    now = int(1000 * time.time())
-    return [Metric(key, value, now, step) for key, value in values.items() if math.isfinite(value)]
+def _metrics(result: Result) -> list[Point]:
+    # The compare view opens on the metric that was logged first.
+    first = {"cv_rmse": result.metrics["cv_rmse"]}
+    metrics = points(first | result.metrics | {"seconds": result.ended - result.started})
+    search = result.final.search
+    for step, (trial, best) in enumerate(zip(search.trials, search.best_so_far(), strict=True)):
+        name = "trial_rmse" if trial.state == "COMPLETE" else "pruned_trial_rmse"
+        metrics += points({name: trial.value, "best_rmse": best}, step)
+    for name, curve in result.final.pipeline.model.curves().items():
+        metrics += [(name, value, step) for step, value in enumerate(curve.tolist())]
+    return metrics
+
+
+def _config(config: JobConfig) -> dict[str, bytes]:
+    return {"config.yaml": config.to_yaml().encode()}
+
+
+def _place(bundle: str) -> int:
+    return int(bundle.partition("-")[0])

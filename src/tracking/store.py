@@ -2,15 +2,18 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
+from typing import cast
+from urllib.parse import quote, urlsplit
 
-import requests
 from mlflow import MlflowClient
+from mlflow.artifacts import download_artifacts
+from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
@@ -18,10 +21,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from ..errors import GeomixError
 from ..files import write_files
 from ..ports import HOST
-from . import local
+from . import local, remote
+from .outbox import without_password
 
 DEFAULT_PORT = 5000
-PROBE_SECONDS = 4
+PAGE = 50_000  # The most runs that MLflow returns at once.
+DATABASES = ("postgresql", "mysql", "mssql")
 
 
 class NoStoreError(GeomixError):
@@ -66,9 +71,33 @@ class Store:
         with TemporaryDirectory() as scratch:
             self.client.log_artifacts(run_id, str(write_files(scratch, files)))
 
+    def search(self, experiment_ids: Sequence[str], condition: str) -> list[Run]:
+        ids = list(experiment_ids)
+        page = self.client.search_runs(ids, condition, max_results=PAGE)
+        runs = list(page)
+        while page.token:
+            page = self.client.search_runs(ids, condition, max_results=PAGE, page_token=page.token)
+            runs += page
+        return runs
+
+    @contextmanager
+    def fetch(self, uri: str) -> Iterator[Path]:
+        """Yield an artifact's file or folder, to read. A local store's is not copied."""
+        if self.database:
+            address = uri
+            if uri.startswith("runs:/"):
+                run_id, _, path = uri.removeprefix("runs:/").partition("/")
+                address = f"{self.client.get_run(run_id).info.artifact_uri}/{quote(path)}"
+            if (found := local.locate(self.database, address)) and found.exists():
+                yield found
+                return
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            download = partial(download_artifacts, uri, dst_path=scratch, tracking_uri=self.uri)
+            yield Path(remote.watched(self.uri, download) if self.is_server else download())
+
     def address(self, port: int = DEFAULT_PORT) -> str:
         if self.is_server:
-            return _without_password(self.uri).rstrip("/")
+            return without_password(self.uri).rstrip("/")
         return f"http://{HOST}:{port}"
 
 
@@ -88,7 +117,14 @@ def open_store(create: bool = False) -> Store:
                 local.create_database(database)
             local.follow_move(database)
         elif _is_server(uri):
-            _probe(uri)
+            if not remote.answers(uri):
+                raise GeomixError(
+                    f"{remote.SilenceError(uri)} Start it, or unset MLFLOW_TRACKING_URI to keep "
+                    "runs in this folder."
+                )
+            return Store(uri, cast(MlflowClient, remote.Watched(uri, MlflowClient(uri, uri))), None)
+        elif uri.startswith(DATABASES):
+            remote.check_database(uri)
         elif urlsplit(uri).scheme in ("", "file"):
             raise GeomixError(
                 f"MLFLOW_TRACKING_URI={uri} names a folder, and MLflow needs a database or a "
@@ -103,27 +139,9 @@ def store_errors(uri: str) -> Iterator[None]:
     try:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-        reason = str(error).strip().partition("\n")[0].replace(uri, _without_password(uri))
-        raise GeomixError(f"MLflow store {_without_password(uri)}: {reason}") from error
+        reason = str(error).strip().partition("\n")[0].replace(uri, without_password(uri))
+        raise GeomixError(f"MLflow store {without_password(uri)}: {reason.rstrip('.')}.") from error
 
 
 def _is_server(uri: str) -> bool:
     return uri.startswith(("http://", "https://"))
-
-
-def _probe(uri: str) -> None:
-    """Any answer will do, even a refused certificate: MLflow has its own settings for those."""
-    try:
-        requests.get(f"{uri.rstrip('/')}/health", timeout=PROBE_SECONDS)
-    except requests.exceptions.SSLError:
-        pass
-    except requests.RequestException as error:
-        raise GeomixError(
-            f"The MLflow server {_without_password(uri)} does not answer. Start it, or unset "
-            "MLFLOW_TRACKING_URI to keep runs in this folder."
-        ) from error
-
-
-def _without_password(uri: str) -> str:
-    credentials, at, _ = urlsplit(uri).netloc.rpartition("@")
-    return uri.replace(credentials + at, "", 1)

@@ -7,11 +7,13 @@ from typing import NoReturn
 from ..ports import HOST
 from .registry import Registry
 from .store import Store, store_errors
+from .upload import upload_leftovers
 from .views import link
 
 
 def latest_link(store: Store, port: int) -> str:
     with store_errors(store.uri):
+        upload_leftovers(store)
         jobs = Registry(store).sweep()
     if not jobs:
         return store.address(port)
