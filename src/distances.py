@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 BLOCK = 50_000  # Pairs at a time, to stay in the processor's cache.
 FAR = 1e6  # Coordinates stop here, so that no square overflows.
@@ -22,3 +22,11 @@ def squared_distances(a: Floats, b: Floats) -> Iterator[tuple[slice, Floats]]:
     for start in range(0, len(a), step):
         rows = slice(start, start + step)
         yield rows, left[rows] @ right
+
+
+def nearest(a: Floats, b: Floats) -> tuple[Ints, Floats]:
+    """Return, for each row of `a`, the nearest row of `b` and its distance."""
+    index = np.empty(len(a), dtype=np.intp)
+    for rows, block in squared_distances(a, b):
+        index[rows] = block.argmin(axis=1)
+    return index, np.linalg.norm(a - b[index], axis=1)

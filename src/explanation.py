@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Ints
+from .data.sample import Sample
 from .data.table import Column
 from .errors import GeomixError
 from .evaluation import effects
+from .evaluation.journal import JOURNALS
 from .evaluation.record import Record
 from .evaluation.shapley import Explainer, choose_background
 from .executor import Map, local_executor
 from .files import write_files
+from .models.augmented import augment
 from .models.pipeline import fit_pipeline
 from .predictor import Predictor
 from .report import effects as draw
@@ -128,11 +131,13 @@ def _permutation(predictor: Predictor, record: Record, run: Map) -> Exhibit:
         splits = [(record.tuned[~mask], record.tuned[mask]) for mask in masks]
         scored = "each tuning fold's own rows"
 
-    def part(split: tuple[Ints, Ints]) -> tuple[effects.Predict, Floats, Floats]:
-        plan, model = predictor.pipeline.features.plan, predictor.pipeline.model
-        fitted = fit_pipeline(plan, model, record.sample.take(split[0]))
+    plan, model = predictor.pipeline.features.plan, predictor.pipeline.model
+    samples = augment(plan, [record.sample.take(train) for train, _ in splits], run, JOURNALS)
+
+    def part(sample: Sample, split: tuple[Ints, Ints]) -> tuple[effects.Predict, Floats, Floats]:
+        fitted = fit_pipeline(plan, model, sample)
         chosen = np.random.default_rng(0).permutation(split[1])[: SHUFFLED_ROWS // len(splits)]
         return fitted.predict, record.sample.x[chosen], record.sample.y[chosen]
 
-    rises = effects.permutation_importance(list(run(part, splits)), 0)
+    rises = effects.permutation_importance(list(run(part, samples, splits)), 0)
     return draw.permutation(rises, predictor.columns, predictor.target, scored)

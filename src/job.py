@@ -10,18 +10,22 @@ from hydra.errors import InstantiationException
 from hydra.utils import get_class, instantiate
 from optuna.samplers import BaseSampler
 
+from .choices import choices
 from .config import JobConfig
+from .data.augment.spec import Augmentation, load_generator
 from .data.features import FeaturePlan
 from .data.load import DatasetSpec, load_table
 from .data.split import Plan, Scheme, SplitSpec, plan_splits
 from .data.table import Table
 from .errors import GeomixError, suggest
+from .models.augmented import RELABELLERS, relabeller
 from .models.base import Regressor
 from .optim.search import SearchSpec, planned_trials
 from .optim.space import Space, parse_space
 from .options import Options
 
 MAX_TRIALS = 100_000
+MAX_SYNTHETIC_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,8 @@ class Job:
     @property
     def planned_trials(self) -> int:
         folds = (int(split.folds.max()) + 1 for split in self.plan.searches)
-        return sum(planned_trials(self.search, self.space, count) for count in folds)
+        trials = sum(planned_trials(self.search, self.space, count) for count in folds)
+        return 2 * trials if self.features.augment else trials
 
     @property
     def choices(self) -> dict[str, str]:
@@ -56,13 +61,11 @@ def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Jo
     seed = options.number("seed", int, 0, 2**31 - 1)
     split = _split_spec(options)
     model, space = _model(options, seed)
-    search = _search_spec(options)
+    search, augment = _search_spec(options), _augmentation(options, seed)
     table = _table(options, split, {} if tables is None else tables)
-    if model.max_rows and len(table.y) > model.max_rows:
-        raise GeomixError(
-            f"model={config.choice('model')} takes at most {model.max_rows:,} rows, and "
-            f"{table.name} has {len(table.y):,}. Try model=lightgbm."
-        )
+    _check_size(f"model={config.choice('model')}", model, table, augment.rows if augment else 0)
+    if augment and augment.relabel:
+        _check_size(f"augment.relabel={augment.relabel}", relabeller(augment.relabel, seed), table)
     return Job(
         config=config,
         table=table,
@@ -72,6 +75,7 @@ def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Jo
             options.flag("features.derive"),
             options.names("features.skip"),
             options.names("features.iqr"),
+            augment,
         ),
         model=model,
         space=space,
@@ -81,6 +85,32 @@ def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Jo
         experiment=options.text("tracking.experiment") or f"{table.name}-{table.target.name}",
         trial_runs=options.choice("tracking.trials", ("table", "runs")) == "runs",
         workers=options.optional("executor.workers", int, 1, 1024),
+    )
+
+
+def _check_size(setting: str, model: Regressor, table: Table, synthetic: int = 0) -> None:
+    if model.max_rows and len(table.y) + synthetic > model.max_rows:
+        added = f", before augment.rows adds {synthetic:,}" if synthetic else ""
+        raise GeomixError(
+            f"{setting} takes at most {model.max_rows:,} rows, and {table.name} has "
+            f"{len(table.y):,}{added}. Try {setting.partition('=')[0]}=lightgbm."
+        )
+
+
+def _augmentation(options: Options, seed: int) -> Augmentation | None:
+    if "generator" not in options.section("augment"):
+        return None
+    generators = tuple(name for name in choices("augment") if name != "none")
+    generator = options.choice("augment.generator", generators)
+    load_generator(generator)
+    relabel = options.choice("augment.relabel", (*RELABELLERS, "none"))
+    return Augmentation(
+        generator=generator,
+        rows=options.number("augment.rows", int, 1, MAX_SYNTHETIC_ROWS),
+        steps=options.number("augment.steps", int, 1, 100_000),
+        relabel=None if relabel == "none" else relabel,
+        pool=options.number("augment.pool", int, 1, 20),
+        seed=seed,
     )
 
 

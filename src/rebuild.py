@@ -6,8 +6,10 @@ from pathlib import Path
 
 from .data.sample import Sample
 from .errors import GeomixError
+from .evaluation.journal import JOURNALS
 from .evaluation.record import Record
 from .files import write_file
+from .models.augmented import augment
 from .models.base import Params, require
 from .models.networks.estimator import Network
 from .models.pipeline import Pipeline, fit_pipeline
@@ -38,7 +40,9 @@ def rebuild_network(
         trials = registry.artifact(job.id, "trials.csv", _read_trials)
     params = {} if trial is None else trials[_index("trial", trial, len(trials))]
     model = chosen.model.with_params(params | {"device": device})
-    return fit_pipeline(chosen.features.plan, model, _rows(record, fold))
+    plan = chosen.features.plan
+    [rows] = augment(plan, [_rows(record, fold)], folder=JOURNALS)
+    return fit_pipeline(plan, model, rows)
 
 
 def export_network(

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats
+from .data.sample import Sample
 from .data.split import Split
+from .evaluation.fidelity import AugmentedTable
 from .evaluation.intervals import Interval, interval_score
-from .evaluation.metrics import score, score_bounds
+from .evaluation.metrics import rmse, rmse_gap, score, score_bounds
 from .evaluation.record import Record
 from .evaluation.shapley import Shap
 from .job import Job
@@ -33,6 +35,8 @@ class Tuned:
     """The chosen candidate, fitted on the split's training rows."""
     fitted: Floats
     tested: Floats
+    samples: tuple[Sample, ...]
+    """What `pipeline` learned from, then what each tuning fold did. Empty unless augmented."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,10 @@ class Result:
     """The chosen candidate, fitted on all rows."""
     started: float
     ended: float
+    unaugmented: "Result | None" = None
+    """The same job without augmentation."""
+    datasets: tuple[AugmentedTable, ...] = ()
+    """Every augmented table. The first is the final search's."""
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -88,7 +96,32 @@ class Result:
                 "interval_score": interval_score(actual, lower, upper),
             },
         }
+        if self.unaugmented:
+            for part, named in self._changes(self.unaugmented).items():
+                scores[part] |= named
         return {f"{part}_{name}": v for part, named in scores.items() for name, v in named.items()}
+
+    def _changes(self, plain: "Result") -> dict[str, dict[str, float]]:
+        """Pair the errors with those of the job without augmentation."""
+        table, train, test = self.job.table, self.final.split.train, self.test_rows.index
+        pairs = {
+            "cv": (train, self.final.out_of_fold, plain.final.out_of_fold),
+            "test": (test, *(r.test_rows["predicted"].to_numpy() for r in (self, plain))),
+        }
+        changes = {}
+        for part, (rows, after, before) in pairs.items():
+            y = table.y[rows]
+            lower, upper = rmse_gap(y, after, before, table.groups[rows])
+            changes[part] = {
+                **{
+                    f"{name}_unaugmented": plain.metrics[f"{part}_{name}"]
+                    for name in ("rmse", "r2")
+                },
+                "rmse_change": rmse(y, after) - rmse(y, before),
+                "rmse_change_lower": lower,
+                "rmse_change_upper": upper,
+            }
+        return changes
 
     @property
     def params(self) -> Point:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +11,18 @@ from .data.sample import Sample
 from .data.split import Split
 from .data.table import Table
 from .evaluation.crossval import CrossValidation
+from .evaluation.fidelity import AugmentedTable, locate
 from .evaluation.intervals import Interval
 from .evaluation.ranges import DataRange, Envelope
 from .evaluation.shapley import Explainer, Shap, choose_background
 from .executor import Map, in_order
 from .job import Job
+from .models.augmented import augment
 from .models.pipeline import Pipeline, fit_pipeline
 from .optim.search import Watcher, search
 from .predictor import Predictor
 from .result import Result, Tuned
+from .stash import stashed
 
 
 def run_job(
@@ -28,12 +32,22 @@ def run_job(
     tuned = {split: _tune(job, split, run, journals, watch) for split in job.plan.searches}
     tests, final = tuple(tuned[split] for split in job.plan.tests), tuned[job.plan.final]
     # With outer folds, the final search has already been fitted on all rows.
-    refit = iter([final.pipeline])
+    refit, whole = iter([final.pipeline]), []
     if len(final.split.train) < len(table.y):
-        refit = run(fit_pipeline, [job.features], [final.pipeline.model], [Sample.of(table)])
+        whole = augment(job.features, [Sample.of(table)], run, journals)
+        refit = run(fit_pipeline, [job.features], [final.pipeline.model], whole)
     shap = _explain(job, tests, run) if job.explained_rows else None
     predictor = _predictor(table, next(refit), final)
-    return Result(job, tests, final, shap, predictor, started, time.time())
+    result = Result(job, tests, final, shap, predictor, started, time.time())
+    if job.features.augment is None:
+        return result
+    plain = replace(job, features=replace(job.features, augment=None), explained_rows=0)
+    return replace(
+        result,
+        unaugmented=run_job(plain, run, journals, watch),
+        datasets=_augmented_tables(result, whole, run, journals),
+        ended=time.time(),
+    )
 
 
 def _tune(job: Job, split: Split, run: Map, journals: Path | None, watch: Watcher) -> Tuned:
@@ -41,14 +55,40 @@ def _tune(job: Job, split: Split, run: Map, journals: Path | None, watch: Watche
     folds = CrossValidation(job.features, job.model, sample, split.folds, run, journals)
     found = search(job.search, job.space, folds, job.seed, watch)
     chosen = job.model.with_params(found.best.params)
-    fitting = run(fit_pipeline, [job.features], [chosen], [sample])
+    [training] = augment(job.features, [sample], run, journals)
+    fitting = run(fit_pipeline, [job.features], [chosen], [training])
     out_of_fold = folds.out_of_fold(found.best.params)
     pipeline = next(fitting)
     tested = pipeline.predict(job.table.x[split.test]) if len(split.test) else np.empty(0)
     inputs = pipeline.features.transform(sample.x)
     interval, half_widths = Interval.calibrate(inputs, sample.y, out_of_fold, split.folds)
     fitted = pipeline.predict(sample.x)
-    return Tuned(split, found, out_of_fold, half_widths, interval, pipeline, fitted, tested)
+    samples = (training, *folds.samples) if job.features.augment else ()
+    return Tuned(
+        split, found, out_of_fold, half_widths, interval, pipeline, fitted, tested, samples
+    )
+
+
+def _augmented_tables(
+    result: Result, whole: Sequence[Sample], run: Map, journals: Path | None
+) -> tuple[AugmentedTable, ...]:
+    table, searches = result.job.table, {"tuning": result.final}
+    if len(result.tests) > 1:
+        searches |= {f"outer_{number}": tuned for number, tuned in enumerate(result.tests)}
+    named = []
+    for name, tuned in searches.items():
+        rows, (own, *folds) = table.rows[tuned.split.train], tuned.samples
+        named.append((name, own, rows))
+        named += [
+            (f"{name}_fold_{k}", s, rows[tuned.split.folds != k]) for k, s in enumerate(folds)
+        ]
+    named += [("all_rows", sample, table.rows) for sample in whole]
+    settings = ["places", result.job.features.to_json()]
+    located = stashed(locate, settings, [sample for _, sample, _ in named], run, journals)
+    return tuple(
+        AugmentedTable(name, sample, table.target, rows, **found)
+        for (name, sample, rows), found in zip(named, located, strict=True)
+    )
 
 
 def _predictor(table: Table, pipeline: Pipeline, final: Tuned) -> Predictor:

@@ -14,6 +14,7 @@ API = "the API"  # Any top-level module that is not listed.
 LAYERS = [
     ["arrays errors distances entries executor files heat options ports version"],
     ["data"],
+    ["stash"],
     ["models", "optim"],
     ["evaluation"],
     ["predictor pyfunc"],

@@ -55,6 +55,8 @@ class Terminal(Listener):
         for lines in dict.fromkeys(tuple(_describe(job)) for job in jobs):
             self.say(lines[0], "bold")
             self.say("\n".join(f"  {line}" for line in lines[1:]))
+        if any(job.features.augment for job in jobs):
+            self.say("Each fold fits its own generator first; the rows are kept for later jobs.")
         self.say()
         self.totals = {job: job.planned_trials for job in jobs}
         self.progress.start()
@@ -74,6 +76,15 @@ class Terminal(Listener):
         self._end(job.config)
         chosen = ", ".join(f"{k}={figure_text(v)}" for k, v in search.best.params.items())
         self.say(f"{job.config.label}: done in {result.ended - result.started:.1f} s. {chosen}")
+        if result.unaugmented:
+            before, after, lower, upper = (
+                figure_text(result.metrics[f"test_rmse{suffix}"])
+                for suffix in ("_unaugmented", "", "_change_lower", "_change_upper")
+            )
+            self.say(
+                f"  Test RMSE is {after} with augmentation and {before} without "
+                f"(95% interval of the difference: {lower} to {upper})."
+            )
         if search.timed_out:
             self.say(f"  The time limit ended its search after {len(search.trials)} trials.")
         if failed := [trial for trial in search.trials if trial.error]:

@@ -1,17 +1,18 @@
 """Turn the user's columns into the numbers that a model is fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from ..arrays import Bools, Floats
 from ..errors import GeomixError
+from .augment.spec import Augmentation
 from .chemistry import Derived, plan_derived
 from .outliers import iqr_inliers
 from .spelling import locate
-from .table import Column
+from .table import UNKNOWN_LEVEL, Column
 
 MAX_LEVELS = 50  # A category's rarer values share the all-zero code.
 
@@ -24,6 +25,7 @@ class FeaturePlan:
     derived: tuple[Derived, ...] = ()
     filtered: tuple[int, ...] = ()
     """The columns whose outliers are dropped from training rows."""
+    augment: Augmentation | None = None
 
     @classmethod
     def build(
@@ -32,13 +34,14 @@ class FeaturePlan:
         derive: bool = True,
         skip: Sequence[str] = (),
         iqr: Sequence[str] = (),
+        augment: Augmentation | None = None,
     ) -> Self:
         names = [column.name for column in columns]
         filtered = tuple(locate(name, names, "the table of inputs", "features.iqr") for name in iqr)
         for j in filtered:
             if columns[j].levels is not None:
                 raise GeomixError(f"features.iqr: {names[j]!r} holds categories, not numbers.")
-        return cls(columns, plan_derived(columns, skip) if derive else (), filtered)
+        return cls(columns, plan_derived(columns, skip) if derive else (), filtered, augment)
 
     def training_rows(self, x: Floats) -> Bools:
         return iqr_inliers(x, self.filtered) if self.filtered else np.ones(len(x), dtype=bool)
@@ -69,6 +72,7 @@ class FeaturePlan:
             "columns": [column.to_json() for column in self.columns],
             "derived": [formula.to_json() for formula in self.derived],
             "filtered": self.filtered,
+            "augment": self.augment and asdict(self.augment),
         }
 
     @classmethod
@@ -77,6 +81,7 @@ class FeaturePlan:
             tuple(map(Column.from_json, saved["columns"])),
             tuple(map(Derived.from_json, saved["derived"])),
             tuple(saved["filtered"]),
+            Augmentation(**saved["augment"]) if saved.get("augment") else None,
         )
 
 
@@ -102,6 +107,11 @@ class Features:
             *(Column(f.name, "other", f.name) for f in self.plan.derived),
             *(Column(f"{columns[j].name} #{code}", columns[j].role) for j, code in self.indicators),
         )
+
+    def filled(self, x: Floats) -> Floats:
+        """Return the user's columns with no missing value."""
+        fill = [UNKNOWN_LEVEL if median is None else median for median in self.medians]
+        return np.where(np.isnan(x), fill, x)
 
     def transform(self, x: Floats) -> Floats:
         fill = np.array(self.medians, dtype=float)

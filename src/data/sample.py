@@ -40,6 +40,12 @@ class Sample:
     def real(self) -> Bools:
         return np.ones(len(self.y), dtype=bool) if self.synthetic is None else ~self.synthetic
 
+    def with_synthetic(self, x: Floats, y: Floats) -> Self:
+        """Append generated rows. Each is a recipe of its own, from no study."""
+        groups = np.r_[self.groups, self.groups.max() + 1 + np.arange(len(y))]
+        synthetic = np.arange(len(groups)) >= len(self.y)
+        return type(self)(self.columns, np.r_[self.x, x], np.r_[self.y, y], groups, None, synthetic)
+
     def take(self, rows: Ints | Bools) -> Self:
         arrays: dict[str, Any] = {
             name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)

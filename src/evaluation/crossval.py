@@ -11,15 +11,19 @@ from ..arrays import Floats, Ints
 from ..data.features import FeaturePlan
 from ..data.sample import Sample
 from ..executor import Map, in_order
+from ..models.augmented import augment
 from ..models.base import Params, Regressor
 from ..models.pipeline import prepare
-from ..version import fingerprint
+from ..stash import digest
 from .fitter import FoldFitter
 from .journal import Journal
 
 
 class CrossValidation:
-    """Preprocessing is learned inside each fold. With `journals`, errors outlive the process."""
+    """Preprocessing and augmentation are learned inside each fold.
+
+    With `journals`, errors and synthetic rows outlive the process.
+    """
 
     def __init__(
         self,
@@ -35,15 +39,14 @@ class CrossValidation:
         self.masks = [folds == fold for fold in range(folds.max() + 1)]
         self.sizes = np.bincount(folds)
         prepared = []
-        for scored in self.masks:
-            features, training = prepare(plan, sample.take(~scored))
+        self.samples = augment(plan, [sample.take(~scored) for scored in self.masks], run, journals)
+        for scored, rows in zip(self.masks, self.samples, strict=True):
+            features, training = prepare(plan, rows)
             prepared.append((training, features.transform(sample.x[scored])))
         self.fitter = FoldFitter(model, prepared)
         self.outcomes: dict[str, Floats | Exception] = {}
-        sha = hashlib.sha256(json.dumps([fingerprint(), model.kind, plan.to_json()]).encode())
-        for values in (sample.x, sample.y, sample.groups, sample.studies, folds):
-            sha.update(b"" if values is None else values.tobytes())
-        self.journal = Journal(journals and journals / f"{sha.hexdigest()[:32]}.jsonl")
+        key = digest([model.kind, plan.to_json()], sample, folds)
+        self.journal = Journal(journals and journals / f"{key}.jsonl")
 
     def squared_errors(
         self, candidates: Sequence[Params], folds: Sequence[int]
@@ -73,8 +76,8 @@ class CrossValidation:
 
     def _keys(self, params: Params, folds: Sequence[int]) -> list[str]:
         candidate = json.dumps(self.fixed | params, sort_keys=True)
-        digest = hashlib.sha256(candidate.encode()).hexdigest()[:24]
-        return [f"{digest}/{fold}" for fold in folds]
+        key = hashlib.sha256(candidate.encode()).hexdigest()[:24]
+        return [f"{key}/{fold}" for fold in folds]
 
     def _predict(
         self, candidates: Sequence[Params], folds: Sequence[int], skip: Container[str]

@@ -23,6 +23,10 @@ class FoldFitter:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.model, self.folds)
 
+    def place(self, task: tuple[Params, Sequence[int]]) -> tuple[int, ...]:
+        """Tasks with the same place share work, so an executor keeps them in one process."""
+        return tuple(task[1])
+
     def __call__(self, task: tuple[Params, Sequence[int]]) -> Sequence[Floats | Exception]:
         params, folds = task
         try:

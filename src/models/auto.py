@@ -40,7 +40,7 @@ class Blend(Regressor):
         number = isinstance(self.seconds, int | float) and not isinstance(self.seconds, bool)
         require(number and self.seconds > 0, "seconds", self.seconds, "a number above 0")
         effort = affordable_effort(self.seconds, *sample.x.shape)
-        weights = self._weigh(sample, max(EFFORTS[0], FOLD_EFFORT * effort))
+        weights = self._weigh(sample.take(sample.real), max(EFFORTS[0], FOLD_EFFORT * effort))
         return fit_members(sample, effort, self.random_state) | {"weights": weights}
 
     def _weigh(self, sample: Sample, effort: float) -> Floats:

@@ -25,9 +25,12 @@ def bounded(predicted: Floats, non_negative: bool) -> Floats:
 
 
 def prepare(plan: FeaturePlan, sample: Sample) -> tuple[Features, Sample]:
-    """Learn the preprocessing from training rows, and return them as a model sees them."""
-    kept = sample.take(plan.training_rows(sample.x))
-    features = plan.learn(kept.x)
+    """Learn the preprocessing from real training rows, and return all as a model sees them."""
+    assert (plan.augment is None) == (sample.synthetic is None), "call augmented.augment first"
+    wanted = ~sample.real
+    wanted[sample.real] = plan.training_rows(sample.x[sample.real])
+    kept = sample.take(wanted)
+    features = plan.learn(kept.x[kept.real])
     return features, replace(kept, columns=features.inputs, x=features.transform(kept.x))
 
 

@@ -52,6 +52,7 @@ def board_exhibits(board: Leaderboard, number: int = 1) -> list[Exhibit]:
         diagrams.ranking(board.entries[: 2 * DRAWN_JOBS], target),
         diagrams.taylor(best, target),
         diagrams.radar(best),
+        diagrams.augmentation(board.entries[:PAIRED_JOBS], target),
         diagrams.convergence(board.entries[:PAIRED_JOBS], target),
     ]
     return [replace(exhibit, name=f"{exhibit.name}_{number}") for exhibit in drawn if exhibit]

@@ -33,6 +33,35 @@ def ranking(entries: Sequence[Entry], target: Column) -> Exhibit:
     return Exhibit("ranking", "The best jobs, in the order of their tuning scores.", figure, data)
 
 
+def augmentation(entries: Sequence[Entry], target: Column) -> Exhibit | None:
+    """Set each augmented job beside the same search on real rows alone; None if there is none."""
+    keys = [
+        f"test_rmse{s}" for s in ("_unaugmented", "", "_change", "_change_lower", "_change_upper")
+    ]
+    data = _scores(entries, keys).dropna().reset_index(drop=True)
+    if data.empty:
+        return None
+    figure, (scores, changes) = new_panels(2)
+    figure.set_size_inches(9.0, 1.6 + 0.3 * len(data))
+    before, after, change, lower, upper = data[keys].to_numpy().T
+    lines = -np.arange(len(data))
+    scores.hlines(lines, before, after, color=GREY)
+    scores.plot(before, lines, "o", color=GREY, label="real rows alone")
+    scores.plot(after, lines, "o", color=BLUE, label="augmented")
+    scores.set_yticks(lines, [plain(label, 40) for label in data["job"]])
+    scores.set(xlabel=f"test RMSE{unit_of(target)}", ylim=(0.5 - len(data), 0.5))
+    scores.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize=8)
+    changes.axvline(0, color=INK, linewidth=0.8)
+    changes.hlines(lines, lower, upper, color=BLUE)
+    changes.plot(change, lines, "o", color=BLUE)
+    changes.set(xlabel=f"change{unit_of(target)}", ylim=scores.get_ylim(), yticks=[])
+    caption = (
+        "Before and after augmentation, with the same search and test rows. The paired change has "
+        "a 95% interval; below zero, augmentation helped."
+    )
+    return Exhibit("augmentation", caption, figure, data)
+
+
 def convergence(entries: Sequence[Entry], target: Column) -> Exhibit | None:
     """Draw one panel per model and one line per optimizer; None if nothing was searched."""
     parts = [

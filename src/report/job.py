@@ -4,6 +4,7 @@ from ..evaluation.metrics import LABELS
 from ..result import Result
 from ..version import __version__
 from . import figures
+from .augmentation import augmentation_figures, augmentation_files
 from .export import csv_bytes
 from .page import render_page
 from .style import png
@@ -26,10 +27,14 @@ def job_artifacts(result: Result) -> dict[str, bytes]:
         drawn["shap_bar"] = figures.shap_bar(shap.values, table.columns, table.target)
         drawn["shap_beeswarm"] = figures.shap_beeswarm(shap.values, x, table.columns, table.target)
         tables["shap_values"] = result.shap_values()
+    files = result.predictor.pipeline.model.attachments()
+    if result.datasets:
+        drawn |= augmentation_figures(result.datasets[0])
+        files |= augmentation_files(result.datasets)
     images = {name: png(figure) for name, figure in drawn.items()}
     page = render_page("job.html", result=result, images=images, labels=LABELS, version=__version__)
     return {
-        **result.predictor.pipeline.model.attachments(),
+        **files,
         "report.html": page.encode(),
         **{f"{name}.csv": csv_bytes(frame) for name, frame in tables.items()},
         **{f"figures/{name}.png": image for name, image in images.items()},

@@ -1,0 +1,5 @@
+# A GAN with an LSTM generator.
+defaults: [base, _self_]
+
+name: tgan
+generator: tgan

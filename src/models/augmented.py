@@ -1,0 +1,45 @@
+"""Add synthetic rows to training rows. The generator and the relabelling model see no others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Arrays
+from ..data.features import FeaturePlan
+from ..data.sample import Sample
+from ..executor import Map, in_order
+from ..stash import stashed
+from .base import Params, Regressor, model_class
+from .pipeline import fit_pipeline
+
+RELABELLERS: dict[str, Params] = {"auto": {"seconds": 10}, "gp": {}, "lightgbm": {}}
+
+
+def augment(
+    plan: FeaturePlan, samples: Sequence[Sample], run: Map = in_order, folder: Path | None = None
+) -> list[Sample]:
+    """Return each sample followed by its own synthetic rows, if the plan asks for any."""
+    if plan.augment is None:
+        return list(samples)
+    made = stashed(partial(_synthesise, plan), ["rows", plan.to_json()], samples, run, folder)
+    return [sample.with_synthetic(**rows) for sample, rows in zip(samples, made, strict=True)]
+
+
+def relabeller(kind: str, seed: int) -> Regressor:
+    return model_class(kind)(**RELABELLERS[kind], random_state=seed)
+
+
+def _synthesise(plan: FeaturePlan, sample: Sample) -> Arrays:
+    from ..data.augment.generate import generate
+
+    spec = plan.augment
+    assert spec is not None
+    kept = sample.take(plan.training_rows(sample.x))
+    x, y = generate(spec, plan.learn(kept.x), kept)
+    if spec.relabel:
+        model = relabeller(spec.relabel, spec.seed)
+        y = fit_pipeline(replace(plan, augment=None), model, sample).predict(x)
+    return {"x": x, "y": np.clip(y, kept.y.min(), kept.y.max())}
