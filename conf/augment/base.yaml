@@ -4,4 +4,4 @@ generator: ???
 rows: 1000  # Added to each training fold.
 steps: 300  # The generator's updates.
 relabel: auto  # The model that gives the targets: auto, gp, lightgbm, or none for the generator's own.
-pool: 4  # Rows drawn for each that is kept; those nearest to real rows are kept.
+pool: 10  # Rows drawn for each that is kept.

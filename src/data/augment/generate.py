@@ -5,6 +5,7 @@ which materials are absent, and the binder's oxide analysis.
 """
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import Bools, Floats, Ints
 from ...distances import nearest
@@ -16,6 +17,7 @@ from .spec import Augmentation, Coded, load_generator
 from .ties import find_ties, follow
 
 FEW_VALUES, MAX_CODES = 12, 50
+DIGITS = 4
 
 
 def generate(spec: Augmentation, features: Features, real: Sample) -> tuple[Floats, Floats]:
@@ -73,16 +75,21 @@ def _places(rows: Coded, known: Coded) -> Floats:
 def _dose(drawn: Floats, real: Floats, donors: Floats) -> Floats:
     """Zero where the donor has none; otherwise within the range of the real rows that have some."""
     used = real[real != 0]
+    drawn = drawn.round(DIGITS - 1 - int(np.floor(np.log10(np.abs(used).max()))))
     inside = (used.min() <= drawn) & (drawn <= used.max()) & (donors != 0)
     return np.where(inside, drawn, donors)
 
 
 def _choose(new: Floats, real: Floats, count: int) -> Ints:
-    """Of the distinct new rows whose inputs are all in range, take those nearest to real ones."""
+    """Let the real rows take turns to choose, each the closest of the new rows nearest to it.
+
+    Only distinct rows with all inputs in range are offered.
+    """
     slack = 1e-9 * np.abs(real).max(axis=0)
     inside: Bools = ((new >= real.min(axis=0) - slack) & (new <= real.max(axis=0) + slack)).all(1)
     first = np.unique(np.vstack([real, new]), axis=0, return_index=True)[1] - len(real)
     valid = np.intersect1d(first, np.flatnonzero(inside))
     centre, spread = real.mean(axis=0), np.where(np.ptp(real, axis=0) > 0, real.std(axis=0), 1.0)
-    distances = nearest((new[valid] - centre) / spread, (real - centre) / spread)[1]
-    return np.sort(valid[np.argsort(distances, kind="stable")[:count]])
+    owners, distances = nearest((new[valid] - centre) / spread, (real - centre) / spread)
+    turns = pd.Series(distances).groupby(owners).rank(method="first")
+    return np.sort(valid[np.lexsort((distances, turns))[:count]])
