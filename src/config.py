@@ -56,13 +56,7 @@ def compose_jobs(
     arguments: Sequence[str], multirun: bool = True, config_dir: str | Path | None = None
 ) -> list[JobConfig]:
     """`config_dir` holds further choices, such as `model/mine.yaml`."""
-    extra = []
-    if config_dir is not None:
-        folder = Path(config_dir).expanduser().resolve()
-        if not folder.is_dir():
-            raise GeomixError(f"--config-dir: there is no folder {folder}.")
-        escaped = folder.as_posix().replace("'", r"\'")
-        extra = [f"hydra.searchpath=['file://{escaped}']"]
+    extra = search_path(config_dir)
     with initialize_config_module(f"{__package__}.conf", version_base="1.3"):
         loader = GlobalHydra.instance().config_loader()
         preset = cache(partial(_preset, extra=extra, loader=loader))
@@ -75,6 +69,17 @@ def compose_jobs(
         if len(jobs) > MAX_JOBS:
             raise GeomixError(f"With its preset, the sweep is over the limit of {MAX_JOBS} jobs.")
         return [_compose(added, typed, extra) for added, typed in jobs]
+
+
+def search_path(config_dir: str | Path | None) -> list[str]:
+    """Return the overrides that let Hydra find a folder's choices."""
+    if config_dir is None:
+        return []
+    folder = Path(config_dir).expanduser().resolve()
+    if not folder.is_dir():
+        raise GeomixError(f"--config-dir: there is no folder {folder}.")
+    escaped = folder.as_posix().replace("'", r"\'")
+    return [f"hydra.searchpath=['file://{escaped}']"]
 
 
 def _experiment(typed: list[Setting]) -> str | None:

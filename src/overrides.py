@@ -74,7 +74,10 @@ def read_argument(argument: str, multirun: bool, loader: ConfigLoader) -> list[S
             f"To train on a file, write dataset=file dataset.path={shlex.quote(text)}"
         )
     if key.startswith("hydra"):
-        raise GeomixError(f"{key}: geomix runs the jobs of a sweep itself; see `executor=`.")
+        raise GeomixError(
+            f"{key}: of Hydra's own options, geomix takes hydra/launcher and hydra.launcher.*; "
+            "see docs/scale.md."
+        )
     if path := _literal_path(key, text):
         parts = _split(text) if multirun else [text]
         return [
