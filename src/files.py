@@ -1,6 +1,7 @@
 """Write results without spoiling what is already there."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,8 +19,14 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        # shutil gathers the failures of a folder's files into one error with no strerror.
-        raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise WriteError(f"Cannot write {path}: {_reason(error)}.") from error
+
+
+def _reason(error: OSError) -> str:
+    """Return the system's own words, such as "No space left on device"."""
+    # shutil gathers the failures of a folder's files into one text.
+    gathered = re.search(r"\[Errno (\d+)\]", str(error))
+    return error.strerror or (os.strerror(int(gathered[1])) if gathered else str(error))
 
 
 def write_file(path: Path, contents: bytes) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .data.sample import Sample
 from .data.spelling import fold
+from .data.units import in_other_units
 from .errors import GeomixError
 from .evaluation.correction import Correction
 from .evaluation.crossval import CrossValidation
@@ -19,8 +20,6 @@ from .files import WriteError
 from .predictor import Predictor
 from .tracking.registry import JobRun, Registry, Version, open_registry
 from .tracking.remote import SilenceError
-
-OTHER_UNIT = 5  # Targets this many times apart in size are not taken for the same quantity.
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def _check_rows(old: Sample, new: Sample) -> None:
             f"challenger from only {after}."
         )
     sizes = [float(np.abs(rows.y).mean()) for rows in (old, new)]
-    if max(sizes) > OTHER_UNIT * min(sizes):
+    if in_other_units(sizes[0], sizes[1], sizes[1]):
         raise GeomixError(
             f"They cannot be compared: the target averages {sizes[0]:.4g} for the champion and "
             f"{sizes[1]:.4g} for the challenger. Are the units the same?"

@@ -101,10 +101,53 @@ def mixes(folder, make_mixes):
     ]
 
 
+@pytest.fixture(scope="session")
+def find_port():
+    def find():
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            return listener.getsockname()[1]
+
+    return find
+
+
 @pytest.fixture
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def free_port(find_port):
+    return find_port()
+
+
+class Server:
+    """A Python module that serves on loopback, with the processes that it starts."""
+
+    def __init__(self, command, port):
+        self.command = [sys.executable, "-m", *command, "--port", str(port)]
+        self.address = f"http://127.0.0.1:{port}"
+
+    def start(self):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        env = os.environ | {"PATH": path, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        self.process = subprocess.Popen(
+            self.command, env=env, stdout=subprocess.DEVNULL, start_new_session=True
+        )
+        for _ in range(600):
+            assert self.process.poll() is None, "the server ended"
+            with contextlib.suppress(requests.ConnectionError):
+                requests.get(f"{self.address}/health", timeout=120)
+                return self.address
+            time.sleep(0.2)
+        raise TimeoutError(self.command)
+
+    def signal(self, number):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        self.signal(signal.SIGKILL)
+        self.process.wait()
+
+
+@pytest.fixture(scope="session")
+def server_type():
+    return Server
 
 
 @pytest.fixture
@@ -113,28 +156,12 @@ def serve(free_port):
     servers = []
 
     def start(*command):
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        server = subprocess.Popen(
-            [sys.executable, "-m", *command, "--port", str(free_port)],
-            env=os.environ | {"PATH": path},
-            stdout=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        servers.append(server)
-        address = f"http://127.0.0.1:{free_port}"
-        for _ in range(600):
-            assert server.poll() is None, "the server ended"
-            with contextlib.suppress(requests.ConnectionError):
-                requests.get(f"{address}/health", timeout=120)
-                return address
-            time.sleep(0.2)
-        raise TimeoutError(command)
+        servers.append(Server(command, free_port))
+        return servers[-1].start()
 
     yield start
     for server in servers:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
+        server.kill()
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mlflow.pyfunc
+from mlflow.exceptions import MlflowException
 from mlflow.models import Model, ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
@@ -48,15 +49,21 @@ def save_model(predictor: Predictor, folder: Path) -> None:
         predictor.save(data)
         loader.write_text(LOADER, encoding="utf-8")
         source.write_bytes(_source_archive())
-        mlflow.pyfunc.save_model(
-            str(folder),
-            loader_module=loader.stem,
-            data_path=str(data),
-            code_paths=[str(loader), str(source)],
-            mlflow_model=Model(artifact_path=MODEL),
-            signature=signature,
-            pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
-        )
+        try:
+            mlflow.pyfunc.save_model(
+                str(folder),
+                loader_module=loader.stem,
+                data_path=str(data),
+                code_paths=[str(loader), str(source)],
+                mlflow_model=Model(artifact_path=MODEL),
+                signature=signature,
+                pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
+            )
+        except MlflowException as error:
+            # MLflow blames the code's path for a full disk.
+            if isinstance(error.__cause__, OSError):
+                raise error.__cause__ from None
+            raise
 
 
 def name_run(folder: Path, run_id: str) -> None:

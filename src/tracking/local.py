@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,9 +11,10 @@ from urllib.parse import unquote
 from filelock import FileLock
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from mlflow.utils.file_utils import local_file_uri_to_path
-from sqlalchemy import URL
+from sqlalchemy import URL, Engine, event
 
 ARTIFACTS = "mlruns"
+DRAFT = "new-store"
 UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL)
 LOCATIONS = (
     ("experiments", "artifact_location"),
@@ -38,11 +40,25 @@ def create_database(database: Path) -> None:
     with FileLock(work / "store.lock"):
         if exists(database):
             return
-        for leftover in work.glob("new-store.db*"):
-            leftover.unlink()
-        draft = work / "new-store.db"
-        SqlAlchemyStore(sqlite_uri(draft), artifact_root(database)).engine.dispose()
-        draft.replace(database)
+        # MLflow keeps its connections by address, so a second try needs a new one.
+        draft = work / f"{DRAFT}-{secrets.token_hex(4)}.db"
+        try:
+            SqlAlchemyStore(sqlite_uri(draft), artifact_root(database)).engine.dispose()
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(database)
+        finally:
+            for leftover in work.glob(f"{DRAFT}*"):
+                leftover.unlink()
+
+
+@event.listens_for(Engine, "connect")
+def _hurry_draft(connection: object, _: object) -> None:
+    """A draft is flushed to disk once, and not after each of the migration's statements."""
+    if isinstance(connection, sqlite3.Connection):
+        file = Path(connection.execute("PRAGMA database_list").fetchone()[2])
+        if file.match(f".geomix/{DRAFT}-*.db"):
+            connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
 
 
 def exists(database: Path) -> bool:

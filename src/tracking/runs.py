@@ -52,10 +52,7 @@ class SweepLog:
         run = RunValues.of(job.config.label, tags, params, _metrics(result))
         inputs = [
             Input(table.name, table.digest, "train", table.source or table.name),
-            *(
-                Input(d.name, d.digest, d.context, d.path, True, d.rows)
-                for d in getattr(result, "datasets", ())
-            ),
+            *(Input(d.name, d.digest, d.context, d.path, True, d.rows) for d in result.datasets),
         ]
         files = {**artifacts, **_config(job.config), record.FILE: result.record().to_bytes()}
         bundle = Bundle(job.experiment, run, list(self._children(result)), inputs, result.started)

@@ -1,5 +1,6 @@
 """Open the MLflow store: the working folder's, or the one in MLFLOW_TRACKING_URI."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -140,6 +141,8 @@ def store_errors(uri: str) -> Iterator[None]:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
         reason = str(error).strip().partition("\n")[0].replace(uri, without_password(uri))
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            reason = os.strerror(error.errno)
         raise GeomixError(f"MLflow store {without_password(uri)}: {reason.rstrip('.')}.") from error
 
 

@@ -1,20 +1,29 @@
 """What a release saved must predict the same in every later one. Never rebuild these archives.
 
-Each holds one model of every kind, fitted on 20 simulated rows, with what it then predicted.
+`format_1` holds one model of every kind, fitted on 20 simulated rows, with what it then predicted.
+`store_0.1.0` is a whole working folder of that release: a sweep of two jobs on 80 simulated rows,
+both promoted in turn and the second recalibrated, with its leaderboard and each version's
+predictions.
 """
 
 import tarfile
 from pathlib import Path
 
+import mlflow
 import pandas as pd
 
+import geomix
 from geomix.evaluation.record import Record
 from geomix.pyfunc import Pyfunc
 
 
+def unpack(name, folder):
+    with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+
+
 def test_format_1(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format_1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack("format_1", tmp_path)
     mixes, saved = pd.read_csv(tmp_path / "mixes.csv"), list(tmp_path.glob("*/expected.csv"))
     assert len(saved) == 13
     for expected in saved:
@@ -24,3 +33,30 @@ def test_format_1(tmp_path):
         )
     record = Record.load(tmp_path / "rows.npz")
     assert (record.target.name, record.sample.x.shape) == ("strength", (20, 9))
+
+
+def test_the_store_of_0_1_0(tmp_path, monkeypatch):
+    unpack("store_0.1.0", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+    def check(version, predicted):
+        rows = pd.read_csv("expected.csv").query(f"version == {version}").drop(columns="version")
+        pd.testing.assert_frame_equal(predicted[rows.columns], rows.reset_index(drop=True))
+
+    for version, model in ((1, "mix/1"), (2, "mix/2"), (3, "mix")):
+        check(version, geomix.predict("mixes.csv", model))
+    compared, ranked = geomix.compare(out="comparison"), pd.read_csv("leaderboard.csv")
+    columns = ["job", "cv_rmse", "test_rmse", "gap_lower", "tied"]
+    pd.testing.assert_frame_equal(compared.leaderboard[columns], ranked[columns])
+    assert geomix.explain(model="mix").tables["permutation"]["input"][0] == "cement"
+    assert geomix.promote("mix", rollback=True).version == 2
+
+    options = "dataset=file dataset.path=mixes.csv dataset.target=strength cv=holdout cv.folds=4"
+    (new,) = geomix.train(*options.split(), "model=mlr", "optimizer.trials=4").entries
+    assert Path("mlruns", "1", new.run_id, "artifacts", "report.html").exists()
+    (board,) = geomix.compare(experiment="mixes-strength").leaderboards
+    assert {entry.run_id for entry in board.entries} == {new.run_id, *ranked.run_id.dropna()}
+    assert "on the same folds" in geomix.promote("mix").reason
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path / 'mlflow.db'}")
+    check(3, mlflow.pyfunc.load_model("models:/mix/3").predict(pd.read_csv("mixes.csv")))

@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,7 @@ def test_a_server_holds_runs_and_models(mixes, serve, monkeypatch):
     ("uri", "message"),
     [
         ("http://user:secret@127.0.0.1:{port}", "server http://127.0.0.1:.* does not answer"),
+        ("postgresql+psycopg2://user:secret@127.0.0.1:{port}/runs", "store [^@]*refused"),
         ("./mlruns", "names a folder"),
         ("sqlite:///mixes.csv", "not a database"),
     ],
@@ -85,6 +87,16 @@ def test_a_store_that_cannot_be_used_is_named(mixes, monkeypatch, free_port, uri
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(port=free_port))
     with pytest.raises(GeomixError, match=message):
         geomix.train(*mixes, "model=mlr")
+
+
+@pytest.mark.parametrize("scheme", ["http", "postgresql+psycopg2"])
+def test_a_server_that_accepts_and_never_answers_is_named(mixes, monkeypatch, scheme):
+    monkeypatch.setattr("geomix.tracking.remote.PROBE_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"{scheme}://user:secret@{address}")
+        with pytest.raises(GeomixError, match=f"//{address} does not answer"):
+            geomix.train(*mixes, "model=mlr")
 
 
 def test_telemetry_is_off_outside_tests():
