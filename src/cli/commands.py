@@ -10,9 +10,9 @@ from .reading import reader_options
 
 def train(options: Namespace) -> int:
     if options.cfg:
-        from ..config import compose_jobs
+        from ..scale.launcher import compose_sweep
 
-        jobs = compose_jobs(options.overrides, options.multirun, options.config_dir)
+        jobs, _ = compose_sweep(options.overrides, options.multirun, options.config_dir)
         print("---\n".join(job.to_yaml() for job in jobs), end="")
         return 0
 

@@ -18,7 +18,7 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ..config import JobConfig, compose_jobs
+from ..config import JobConfig, compose_jobs, search_path
 from ..errors import GeomixError, suggest
 from .extras import require
 
@@ -105,10 +105,3 @@ def _launcher(arguments: Sequence[str], config_dir: str | Path | None) -> Launch
     if settings.get("n_jobs") == 0:
         raise GeomixError("hydra.launcher.n_jobs must not be 0. For one job a core, use -1.")
     return None if kind == "basic" else Launcher(kind, config, context)
-
-
-def search_path(config_dir: str | Path | None) -> list[str]:
-    if config_dir is None:
-        return []
-    escaped = Path(config_dir).expanduser().resolve().as_posix().replace("'", r"\'")
-    return [f"hydra.searchpath=['file://{escaped}']"]

@@ -21,6 +21,8 @@ from ..executor import Map
 from .extras import require
 
 CONNECT_SECONDS = 4
+# A head speaks HTTP/2, so it answers this greeting with a frame of settings.
+HTTP2_HELLO, HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"
 ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # On any system, this makes Ray take the loopback address, and listen on it alone. It would
@@ -43,7 +45,7 @@ def ray_executor(workers: int | None = None, address: str | None = None) -> Iter
     with ExitStack() as stack:
         path = None
         if not ray.is_initialized():
-            _keep_signals(stack)
+            _leave_no_trace(stack)
             with _settings():
                 if address is None:
                     _start(workers or cpu_count(), stack)
@@ -65,7 +67,12 @@ def _settings() -> Iterator[None]:
         yield
 
 
-def _keep_signals(stack: ExitStack) -> None:
+def _leave_no_trace(stack: ExitStack) -> None:
+    """Ray keeps its token and its signal handler after it has shut down."""
+    from ray._raylet import AuthenticationTokenLoader
+
+    AuthenticationTokenLoader.instance().reset_cache()
+    stack.callback(AuthenticationTokenLoader.instance().reset_cache)
     if threading.current_thread() is threading.main_thread():
         stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
 
@@ -73,7 +80,6 @@ def _keep_signals(stack: ExitStack) -> None:
 def _start(cores: int, stack: ExitStack) -> None:
     import ray
     from ray._private.node import Node
-    from ray._raylet import AuthenticationTokenLoader
 
     # Ray keeps sockets in its folder, and a socket's path holds about 100 characters.
     short = len(tempfile.gettempdir()) < 25 or os.name == "nt"
@@ -81,8 +87,6 @@ def _start(cores: int, stack: ExitStack) -> None:
     stack.callback(shutil.rmtree, folder, ignore_errors=True)
     # A token of this run's own keeps other users out, and leaves no file in the home folder.
     token = patch.dict(os.environ, RAY_AUTH_TOKEN=secrets.token_hex(32))
-    AuthenticationTokenLoader.instance().reset_cache()
-    stack.callback(AuthenticationTokenLoader.instance().reset_cache)
     stack.callback(ray.shutdown, wait_for_processes=True)
     # Even with the dashboard and usage statistics off, Ray starts their process, which asks the
     # metadata addresses of three clouds where it runs. Finding a TPU would ask one of them too.
@@ -92,23 +96,32 @@ def _start(cores: int, stack: ExitStack) -> None:
 
 def _join(address: str, stack: ExitStack) -> None:
     import ray
-    from ray._private.services import find_node_ids
+    from ray._private import services
 
     if address != "auto":
         _reach(address)
-    if not find_node_ids():
-        raise GeomixError(
-            f"executor.address={address}: this machine is not part of a Ray cluster. Run geomix "
-            "on the head, or first join it: ray start --address=HOST:PORT --num-cpus=0"
-        )
+    find_node = services.get_node_to_connect_for_driver
+
+    def own_node(*arguments: Any, **options: Any) -> Any:
+        try:
+            return find_node(*arguments, **options, timeout_seconds=CONNECT_SECONDS)
+        except RuntimeError as error:
+            raise GeomixError(
+                f"executor.address={address}: this machine is not part of that cluster. Run "
+                f"geomix on its head, or join it first: ray start --address={address} --num-cpus=0"
+            ) from error
+
     stack.callback(ray.shutdown)
     try:
-        # One attempt, in place of twenty.
-        with patch.dict(os.environ, RAY_gcs_server_port_wait_time_s="1"):
+        with (
+            patch.dict(os.environ, RAY_gcs_server_port_wait_time_s="1"),  # One attempt, not 20.
+            patch.object(services, "get_node_to_connect_for_driver", own_node),
+        ):
             ray.init(address, **QUIET)
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        reason = " ".join(str(error.__cause__ or error).split(" Last connection")[0].split())
-        raise GeomixError(f"executor.address={address}: cannot join Ray. {reason}") from error
+    except ray.exceptions.AuthenticationError as error:
+        raise GeomixError(f"executor.address={address}: {str(error).strip()}") from error
+    except ConnectionError as error:
+        raise GeomixError(f"executor.address={address}: no Ray head answers there.") from error
 
 
 def _reach(address: str) -> None:
@@ -117,12 +130,16 @@ def _reach(address: str) -> None:
         parts = urlsplit(f"//{address}")
         if not (parts.hostname and parts.port) or parts.netloc != address:
             raise ValueError(address)
-        socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
+        with socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS) as peer:
+            if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+                peer.sendall(HTTP2_HELLO)
+                if peer.recv(4)[3:] != HTTP2_SETTINGS:
+                    raise OSError("another kind of server does")
     except ValueError as error:
         raise GeomixError(
             f"executor.address must be auto, or the head's HOST:PORT, not {address!r}."
         ) from error
     except OSError as error:
         raise GeomixError(
-            f"executor.address={address}: nothing answers there ({error.strerror or error})."
+            f"executor.address={address}: no Ray head answers there ({error.strerror or error})."
         ) from error

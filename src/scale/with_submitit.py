@@ -57,11 +57,15 @@ class SubmititLaunch(Launch):
             with suppress(OSError):
                 job.cancel(check=False)
 
+    def room(self) -> int:
+        """Return how many more jobs may be submitted now."""
+        if self.runner.threads is None or self.launcher.kind == "submitit_slurm":
+            return len(self.unsent)
+        each = self.jobs[0].workers or self.runner.threads
+        return max(1, cpu_count() // each) - len(self.submitted)
+
     def _fill(self) -> None:
-        room = len(self.unsent)
-        if self.launcher.kind == "submitit_local":
-            each = self.jobs[0].workers or self.runner.threads
-            room = max(1, cpu_count() // each) - len(self.submitted)
+        room = self.room()
         with self.lock:
             numbers, self.unsent = self.unsent[:room], self.unsent[room:]
             if numbers and not self.stopped.is_set():

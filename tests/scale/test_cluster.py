@@ -1,0 +1,85 @@
+"""Sweeps that join a cluster made by `ray start`, or start and stop Ray themselves."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+import geomix
+from geomix.errors import GeomixError
+from geomix.listener import Listener
+
+pytest.importorskip("ray")
+
+
+def test_killing_the_worker_loses_no_trial(cluster, mixes, logged, caplog):
+    options = [*mixes, "model=rf,svr,knn", "optimizer.trials=10"]
+    worker = cluster.start_worker()
+
+    class Killer(Listener):
+        def trials(self, job, generation):
+            if job.config.choice("model") == "rf" and worker.poll() is None:
+                cluster.kill(worker)
+                cluster.start_worker()
+
+    address = f"executor.address={cluster.address}"
+    sweep = geomix.train(*options, "executor=ray", address, listener=Killer())
+    assert (len(sweep.entries), sweep.failures) == (3, [])
+    assert "A Ray worker was lost" in caplog.text
+    assert logged(sweep) == logged(geomix.train(*options))
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("127.0.0.1:{port}", "no Ray head answers there"),
+        ("127.0.0.1", "must be auto, or the head's HOST:PORT"),
+        ("127.0.0.1:99999", "must be auto, or the head's HOST:PORT"),
+        ("ray://127.0.0.1:{port}", "must be auto, or the head's HOST:PORT"),
+    ],
+)
+def test_a_bad_address_is_refused(mixes, address, message):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = address.format(port=deaf.getsockname()[1])
+        with pytest.raises(GeomixError, match=message):
+            geomix.train(*mixes, "executor=ray", f"executor.address={address}")
+
+
+def test_a_web_servers_port_is_refused(mixes):
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(GeomixError, match="no Ray head answers there"):
+            geomix.train(*mixes, "executor=ray", f"executor.address=127.0.0.1:{server.server_port}")
+
+
+def test_ctrl_c_leaves_no_process_or_file_of_rays(mixes, descendants, tmp_path):
+    command = ["-m", "geomix", "train", *mixes, "executor=ray", "executor.workers=1"]
+    driver = subprocess.Popen(
+        [sys.executable, *command, "model=svr", "optimizer.trials=100000"],
+        env=os.environ | {"HOME": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    while not list(Path(".geomix").glob("searches/*")):
+        assert driver.poll() is None, driver.stderr.read()
+        time.sleep(0.1)
+    processes = descendants(driver.pid)
+    (raylet,) = [process for process in processes if process.name() == "raylet"]
+    (folder,) = [word.partition("=")[2] for word in raylet.cmdline() if word.startswith("--temp_")]
+    os.killpg(driver.pid, signal.SIGINT)
+    assert driver.communicate()[1].split()[0] == "Stopped."
+    assert driver.returncode == 130
+    for _ in range(300):
+        if not (left := [p for p in processes if p.is_running() and p.status() != "zombie"]):
+            break
+        time.sleep(0.1)
+    assert (left, Path(folder).exists(), (tmp_path / ".ray").exists()) == ([], False, False)
