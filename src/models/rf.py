@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import ceil
 from typing import Any
@@ -22,6 +22,8 @@ from ..heat import Heat
 from .base import Params, Regressor, Scorer, require_count
 
 LEAF = -1
+ONE_OUTPUT = np.ones(1, dtype=np.intp)
+MAX_SEED = np.iinfo(np.int32).max
 
 
 class RandomForest(Regressor):
@@ -29,6 +31,7 @@ class RandomForest(Regressor):
 
     kind = "rf"
     max_rows = 100_000
+    floors = (("n_estimators", 100),)
     heats = (
         Heat(0.3, 0.06, (("n_estimators", 10),)),
         Heat(1.0, 0.025, (("n_estimators", 10),)),
@@ -53,22 +56,19 @@ class RandomForest(Regressor):
         self.min_samples_split = min_samples_split
         self.random_state = random_state
 
-    def _grow(self, x: NDArray[np.float32], y: Floats, start: int = 0) -> Iterator[Tree]:
+    def _grow(
+        self, x: NDArray[np.float32], y: Floats, draws: "_Draws", start: int = 0
+    ) -> Iterator[Tree]:
         require_count("n_estimators", self.n_estimators)
-        stream = np.random.RandomState(self.random_state)
-        seeds = stream.randint(np.iinfo(np.int32).max, size=self.n_estimators)
         params = self._tree_params(x.shape[1])
         width, leaf, split, depth = _resolved(*x.shape, *params.values())
-        targets = np.ascontiguousarray(y).reshape(-1, 1)
-        for seed in seeds[start:]:
-            stream.seed(seed)
-            counts = np.bincount(stream.randint(0, len(y), len(y)), minlength=len(y))
-            stream.seed(seed)
+        targets, criterion = np.ascontiguousarray(y).reshape(-1, 1), MSE(1, len(y))
+        for draw in draws.first(self.n_estimators)[start:]:
             # What DecisionTreeRegressor.fit does, less checks that cost more than a small tree.
-            splitter = BestSplitter(MSE(1, len(y)), width, leaf, 0.0, stream, None)
-            tree = Tree(x.shape[1], np.ones(1, dtype=np.intp), 1)
+            splitter = BestSplitter(criterion, width, leaf, 0.0, draw, None)
+            tree = Tree(x.shape[1], ONE_OUTPUT, 1)
             builder = DepthFirstTreeBuilder(splitter, split, leaf, 0.0, depth, 0.0)
-            builder.build(tree, x, targets, counts.astype(np.float64), None)
+            builder.build(tree, x, targets, draw.counts.astype(np.float64), None)
             yield tree
 
     def _tree_params(self, n_features: int) -> Params:
@@ -83,7 +83,8 @@ class RandomForest(Regressor):
         }
 
     def _fit(self, sample: Sample) -> Arrays:
-        return pack_trees(self._grow(sample.x.astype(np.float32), sample.y))
+        draws = _Draws(self.random_state, len(sample.y))
+        return pack_trees(self._grow(sample.x.astype(np.float32), sample.y, draws))
 
     def _compile(self, state: Arrays) -> Callable[[Floats], Floats]:
         return compile_trees(state)
@@ -92,6 +93,7 @@ class RandomForest(Regressor):
         """Share trees: a forest holds every smaller one with the same settings."""
         rows, new_rows = sample.x.astype(np.float32), x_new.astype(np.float32)
         families: dict[tuple[Any, ...], _Family] = {}
+        draws = cache(lambda seed: _Draws(seed, len(rows)))
 
         def score(params: Params) -> Floats:
             model = self.with_params(params)
@@ -100,7 +102,8 @@ class RandomForest(Regressor):
             require_count("n_estimators", model.n_estimators)
             with family.lock:
                 if len(family.sums) < model.n_estimators:
-                    for tree in model._grow(rows, sample.y, len(family.sums)):
+                    shared = draws(model.random_state)
+                    for tree in model._grow(rows, sample.y, shared, len(family.sums)):
                         before = family.sums[-1] if family.sums else 0.0
                         family.sums.append(before + tree.predict(new_rows).ravel())
             return family.sums[model.n_estimators - 1] / model.n_estimators
@@ -118,6 +121,36 @@ def _resolved(
     ).fit(np.zeros((2, columns)), np.zeros(2))
     leaf, split = (ceil(size * rows) if isinstance(size, float) else size for size in (leaf, split))
     return checked.max_features_, int(leaf), int(max(split, 2 * leaf, 2)), depth or 2**31 - 1
+
+
+@dataclass(frozen=True)
+class _Draw:
+    """What is random in a tree: how often it takes each row, and the seed of its splitter."""
+
+    counts: NDArray[np.uint8]
+    seed: int
+
+    def randint(self, low: int, high: int) -> int:
+        """A splitter asks its generator for this one number."""
+        return self.seed
+
+
+class _Draws:
+    """scikit-learn's draws for a forest's trees. They suit any settings, so each is made once."""
+
+    def __init__(self, seed: int, rows: int) -> None:
+        self.seeds, self.stream = np.random.RandomState(seed), np.random.RandomState(0)
+        self.rows, self.made, self.lock = rows, list[_Draw](), threading.Lock()
+
+    def first(self, count: int) -> list[_Draw]:
+        with self.lock:
+            for seed in self.seeds.randint(MAX_SEED, size=max(0, count - len(self.made))):
+                self.stream.seed(seed)
+                taken = self.stream.randint(0, self.rows, self.rows)
+                counts = np.bincount(taken, minlength=self.rows).astype(np.uint8)
+                self.stream.seed(seed)
+                self.made.append(_Draw(counts, self.stream.randint(0, MAX_SEED)))
+            return self.made[:count]
 
 
 @dataclass
@@ -169,7 +202,7 @@ def _rebuild(right: NDArray[Any], feature: NDArray[Any], value: Floats, width: i
     nodes = np.zeros(len(right), dtype=NODE_DTYPE)
     nodes["left_child"] = np.where(split, index + 1, LEAF)
     nodes["right_child"], nodes["feature"], nodes["threshold"] = right, feature, value
-    tree = Tree(width, np.ones(1, dtype=np.intp), 1)
+    tree = Tree(width, ONE_OUTPUT, 1)
     values = np.ascontiguousarray(value).reshape(-1, 1, 1)
     tree.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values})
     return tree
