@@ -12,10 +12,10 @@ from .errors import GeomixError, suggest
 
 def read_yaml(path: Path, kind: str) -> object:
     try:
-        return yaml.safe_load(path.read_text("utf-8-sig"))
+        return yaml.safe_load(path.read_bytes())
     except OSError as error:
         raise GeomixError(f"Cannot read the {kind} {path}: {error.strerror}.") from None
-    except (yaml.YAMLError, UnicodeDecodeError, RecursionError, ValueError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise GeomixError(f"The {kind} {path} is not valid YAML: {error}") from None
 
 

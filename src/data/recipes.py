@@ -46,7 +46,8 @@ def row_keys(x: Floats, chosen: Iterable[int]) -> Keys:
 
 
 def _recipe_columns(columns: Sequence[Column]) -> list[int]:
-    return [j for j, column in enumerate(columns) if column.role not in CONDITIONS]
+    """A result that serves as an input, such as a strength, differs between one mix's ages."""
+    return [j for j, column in enumerate(columns) if column.role not in CONDITIONS | {"result"}]
 
 
 def _merge_incomplete(mixes: Floats, labels: Ints) -> Ints:

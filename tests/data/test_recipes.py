@@ -91,3 +91,10 @@ def test_benchmark_groups_are_never_split(shared, name, count):
     given = pd.read_csv(path)["group"]
     assert pd.Series(table.groups).groupby(given).nunique().max() == 1
     assert table.groups.max() + 1 == count
+
+
+def test_a_result_among_the_inputs_does_not_split_a_mix(tmp_path, make_mixes):
+    mixes = make_mixes(12)
+    mixes.assign(co2=0.84 * mixes.cement).to_csv(tmp_path / "mixes.csv", index=False)
+    table = load_table(DatasetSpec(path=tmp_path / "mixes.csv", target="co2", inputs=tuple(mixes)))
+    assert table.groups.tolist() == np.arange(12).repeat(2).tolist()
