@@ -98,7 +98,7 @@ def _check_size(setting: str, model: Regressor, table: Table, synthetic: int = 0
 
 
 def _augmentation(options: Options, seed: int) -> Augmentation | None:
-    if "generator" not in options.section("augment"):
+    if not options.section("augment").get("generator"):
         return None
     generators = tuple(name for name in choices("augment") if name != "none")
     generator = options.choice("augment.generator", generators)

@@ -1,1 +1,3 @@
+defaults: [base, _self_]
+
 name: none

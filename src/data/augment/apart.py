@@ -5,18 +5,28 @@ import signal
 import warnings
 from collections.abc import Callable
 
-from joblib import cpu_count, parallel_config
-from joblib.externals.loky import get_reusable_executor
+import numpy as np
+from joblib import parallel_config
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from .spec import Coded
+
+IDLE_SECONDS = 60
+# The process that was used last is used next, as it has torch loaded.
+_idle: list[ProcessPoolExecutor] = []
 
 
 def draw_apart(
     draw: Callable[[Coded, int, int], Coded], real: Coded, count: int, steps: int, seed: int
 ) -> Coded:
-    pool = get_reusable_executor(cpu_count(), initializer=_quieten)
-    return pool.submit(_seeded, draw, real, count, steps, seed).result()
+    try:
+        process = _idle.pop()
+    except IndexError:
+        process = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_quieten)
+    drawn = process.submit(_seeded, draw, real, count, steps, seed).result()
+    _idle.append(process)
+    return drawn
 
 
 def _quieten() -> None:
@@ -29,7 +39,6 @@ def _seeded(
     draw: Callable[[Coded, int, int], Coded], real: Coded, count: int, steps: int, seed: int
 ) -> Coded:
     """One thread, so that sums round alike on any number of cores."""
-    import numpy as np
     import torch
 
     np.random.seed(seed)  # noqa: NPY002
