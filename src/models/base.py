@@ -32,6 +32,8 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
         Heat(0.5, 0.04),
         Heat(0.7, 0.015),
     )
+    floors: ClassVar[tuple[tuple[str, int], ...]] = ()
+    """Parameters of which more is never worse, with the least that a search may choose."""
     max_rows: ClassVar[int | None] = None
 
     state_: Arrays
