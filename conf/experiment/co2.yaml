@@ -11,7 +11,6 @@ settings:
     naoh_solution, naoh_molarity, naoh_water, naoh_solid,
     superplasticizer, total_water, specimen_size, strength,
   ]
-  dataset.roles.strength: specimen  # Another strength does not make another recipe.
   model: mlp
   optimizer: ga,pso,cmaes
   optimizer.sampler.preset: paper
