@@ -1,18 +1,21 @@
 """Support vector regression with a radial kernel, on scaled inputs and target."""
 
 from collections.abc import Callable
+from numbers import Real
 
 import numpy as np
-from sklearn.svm import SVR
+from sklearn.svm import _libsvm
 
 from ..arrays import Arrays, Floats
 from ..data.sample import Sample
+from ..errors import GeomixError
 from .base import Regressor, require
 from .scaling import Scale
 
 # Up to this many rows, one matrix product gives the kernel sooner than libsvm works it out.
 WHOLE_KERNEL_ROWS = 2500
 BLOCK = 100_000  # Kernel entries computed at a time, to stay in the processor's cache.
+EPSILON_SVR = 3
 
 
 class SupportVectors(Regressor):
@@ -38,26 +41,38 @@ class SupportVectors(Regressor):
         self.tol = tol
         self.scaling = scaling
 
+    def _check(self) -> None:
+        for name in ("C", "gamma", "epsilon", *([] if self.tol is None else ["tol"])):
+            value, zero = getattr(self, name), name == "epsilon"
+            valid = isinstance(value, Real) and (0 < float(value) < np.inf or (zero and value == 0))
+            require(valid, name, value, f"a number {'from' if zero else 'above'} 0")
+
     def _fit(self, sample: Sample) -> Arrays:
         x, y = sample.x, sample.y
-        positive = isinstance(self.gamma, int | float) and self.gamma > 0
-        require(positive, "gamma", self.gamma, "a number above 0")
-        require(isinstance(self.epsilon, int | float), "epsilon", self.epsilon, "a number")
+        self._check()
         inputs, target = Scale.of(x, self.scaling), Scale.of(y, self.scaling)
-        z = inputs.apply(x)
+        z, whole = np.ascontiguousarray(inputs.apply(x)), len(x) <= WHOLE_KERNEL_ROWS
+        if not np.isfinite([z.sum(), target.spread]).all():
+            raise GeomixError("svr cannot scale the table: some of its numbers are too large.")
         finest = 0.01 * float(Scale.of(y).spread / target.spread)
-        tol = max(finest, self.epsilon / 2) if self.tol is None else self.tol
-        solver = SVR(C=self.C, gamma=self.gamma, epsilon=self.epsilon, tol=tol)
-        if len(z) <= WHOLE_KERNEL_ROWS:
-            solver.kernel = "precomputed"
-            solver.fit(_kernel(z, z, self.gamma), target.apply(y))
-        else:
-            solver.fit(z, target.apply(y))
+        # What SVR.fit does, less checks that cost more than a small fit.
+        _libsvm.set_verbosity_wrap(0)
+        support, _, _, weights, intercept, *_ = _libsvm.fit(
+            _kernel(z, z, self.gamma) if whole else z,
+            target.apply(y),
+            svm_type=EPSILON_SVR,
+            kernel="precomputed" if whole else "rbf",
+            C=self.C,
+            gamma=self.gamma,
+            epsilon=self.epsilon,
+            tol=max(finest, self.epsilon / 2) if self.tol is None else self.tol,
+            cache_size=200,
+        )
         return {
             "inputs": inputs.pack(),
-            "vectors": z[solver.support_],
-            "weights": solver.dual_coef_[0] * target.spread,
-            "intercept": target.undo(solver.intercept_),
+            "vectors": z[support],
+            "weights": weights[0] * target.spread,
+            "intercept": target.undo(intercept),
         }
 
     def _compile(self, state: Arrays) -> Callable[[Floats], Floats]:

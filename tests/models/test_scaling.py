@@ -55,3 +55,11 @@ def test_networks_scale_as_scikit_learn_does(network, scaling):
 def test_an_unknown_scaling_is_refused(model, value):
     with pytest.raises(GeomixError, match="scaling must be one of standard, unit, symmetric"):
         model(scaling=value).fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("C", 0), ("C", "x"), ("gamma", np.nan), ("epsilon", -1), ("tol", 0)]
+)
+def test_svr_refuses_what_its_solver_cannot_take(name, value):
+    with pytest.raises(GeomixError, match=f"{name} must be a number"):
+        SupportVectors(**{name: value}).fit(X, Y)
