@@ -1,6 +1,8 @@
 """How a model lets a search judge its candidates cheaply."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,5 @@ class Heat:
     """A candidate stops when its RMSE is above the leader's by more than this share."""
     caps: tuple[tuple[str, int], ...] = ()
     """Upper limits on parameters, for both candidate and leader, that make the heat cheap."""
+    judges: Callable[[dict[str, Any]], bool] = lambda _: True
+    """Tells from a candidate's parameters whether it runs. The others go on to the next heat."""

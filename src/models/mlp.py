@@ -1,14 +1,33 @@
 """A multilayer perceptron trained by Adam."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..heat import Heat
+from .base import Params
 from .networks.estimator import Network
 from .scaling import Scale
+
+# With fewer weights between hidden layers, a stack of ten folds costs little more than a heat.
+RACED_WEIGHTS = 128 * 128
+
+
+def _anneals(params: Params) -> bool:
+    """A short cosine schedule is a whole training in small. At a constant rate, the networks
+    that lead after a few epochs are often those that go on to overfit."""
+    return bool(params["schedule"] == "cosine")
+
+
+def _is_raced(params: Params) -> bool:
+    try:
+        widths = [params[f"units_{layer + 1}"] for layer in range(params["n_layers"])]
+        return _anneals(params) or sum(a * b for a, b in pairwise(widths)) >= RACED_WEIGHTS
+    except (KeyError, TypeError):
+        return False  # Its fit says what is wrong.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -17,10 +36,10 @@ class Perceptron(Network):
 
     kind = "mlp"
     heats = (
-        Heat(0.3, 0.10, (("epochs", 8),)),
-        Heat(0.3, 0.04, (("epochs", 25),)),
-        Heat(0.3, 0.03),
-        Heat(0.6, 0.01),
+        Heat(0.3, 0.10, (("epochs", 8),), _anneals),
+        Heat(0.3, 0.04, (("epochs", 25),), _anneals),
+        Heat(0.3, 0.03, judges=_is_raced),
+        Heat(0.6, 0.01, judges=_is_raced),
     )
     precisions = (32, 64, "bf16")
     limit = 4.0

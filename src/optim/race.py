@@ -44,12 +44,14 @@ def race(
     heats = [*(objective.heats if leader else ()), Heat(1.0, math.inf)]
     trials: dict[int, Trial] = {}
     for number, heat in enumerate(heats):
-        running = [index for index in range(len(candidates)) if index not in trials]
-        if not running:
-            break
+        running = [
+            index
+            for index, params in enumerate(candidates)
+            if index not in trials and heat.judges(objective.fixed | params)
+        ]
         last = number == len(heats) - 1
         scored = folds[: max(2, math.ceil(heat.folds * len(folds)))]
-        if not last and not heat.caps and len(scored) == len(folds):
+        if not running or (not last and not heat.caps and len(scored) == len(folds)):
             continue
         rivals = [leader.params] if leader and not last else []
         entrants = [_capped(objective, p, heat) for p in [candidates[i] for i in running] + rivals]

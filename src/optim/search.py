@@ -14,6 +14,7 @@ import optuna
 from optuna.samplers import BaseSampler
 from optuna.trial import TrialState
 
+from .floors import at_full_size
 from .race import Objective, Trial, race
 from .space import Point, Space, average, contains, grid
 
@@ -30,6 +31,8 @@ class SearchSpec:
     prune: bool = True
     start_from_defaults: bool = True
     per_fold: bool = False
+    floors: tuple[tuple[str, int], ...] = ()
+    """Parameters that a sampled candidate must reach to lead; see `at_full_size`."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ def _minimise(
         asked = [study.ask(dict(space)) for _ in range(size)]
         rival = leader if spec.prune else None
         generation = race(objective, [trial.params for trial in asked], folds, rival)
+        if spec.sampler and not spec.per_fold:
+            generation = at_full_size(generation, spec.floors, space, objective, folds, leader)
         for handle, trial in zip(asked, generation, strict=True):
             if trial.state == "PRUNED":
                 handle.report(trial.value, trial.heat)
