@@ -10,7 +10,8 @@ from ..errors import GeomixError
 from .body import find_body
 from .cells import Cells, Kind
 from .ditto import fill_down
-from .grid import Grid, letters, open_grids
+from .formats import open_grids
+from .grid import Grid, letters
 from .header import find_header
 from .measures import with_measures
 from .roles import override_unit

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -110,6 +111,7 @@ def in_other_units(size: float, least: float, most: float, factor: float = 5) ->
     return not least / factor <= size <= most * factor
 
 
+@lru_cache(maxsize=4096)
 def split_unit(header: str) -> tuple[str, str | None]:
     """Return a header less its unit, and the unit in its standard spelling."""
     header = plain(header)

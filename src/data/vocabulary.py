@@ -5,7 +5,7 @@ space. A space in a pattern is optional.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from .table import Role
 
@@ -201,6 +201,7 @@ ROLE_OF: dict[str, Role] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def words(text: str) -> str:
     """Return a name as the patterns expect it."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text).lower()

@@ -22,7 +22,7 @@ from .auto_ratios import plan_ratios, widen, with_ratios
 from .base import Params
 from .gp import GaussianProcess, compile_process
 from .lightgbm import boost
-from .rf import compile_trees, pack_trees
+from .trees import compile_trees, pack_trees
 from .warp import InputWarp, TargetWarp
 
 MEMBERS = ("gp", "nets", "trend", "boost", "forest")

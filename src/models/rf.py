@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -13,16 +12,14 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.tree._criterion import MSE
 from sklearn.tree._splitter import BestSplitter
-from sklearn.tree._tree import NODE_DTYPE, DepthFirstTreeBuilder, Tree
+from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 
 from ..arrays import Arrays, Floats
 from ..data.sample import Sample
-from ..errors import GeomixError
 from ..heat import Heat
 from .base import Params, Regressor, Scorer, require_count
+from .trees import ONE_OUTPUT, compile_trees, pack_trees
 
-LEAF = -1
-ONE_OUTPUT = np.ones(1, dtype=np.intp)
 MAX_SEED = np.iinfo(np.int32).max
 
 
@@ -157,52 +154,3 @@ class _Draws:
 class _Family:
     sums: list[Floats] = field(default_factory=list)
     lock: threading.Lock = field(default_factory=threading.Lock)
-
-
-def pack_trees(trees: Iterator[Tree]) -> Arrays:
-    """Lay trees end to end. Nodes are in depth-first order, so a left child follows its parent.
-
-    `value` is a split's threshold or a leaf's prediction.
-    """
-    parts = [
-        (
-            tree.children_right.astype(np.int32),
-            tree.feature.astype(np.int16),
-            np.where(tree.children_right == LEAF, tree.value.ravel(), tree.threshold),
-        )
-        for tree in trees
-    ]
-    right, feature, value = (np.concatenate(column) for column in zip(*parts, strict=True))
-    starts = np.cumsum([0, *(len(part[0]) for part in parts)])
-    return {"starts": starts, "right": right, "feature": feature, "value": value}
-
-
-def compile_trees(state: Arrays) -> Callable[[Floats], Floats]:
-    """Return the mean prediction of packed trees."""
-    width = int(state["feature"].max(initial=0)) + 1
-    trees = [
-        _rebuild(state["right"][a:b], state["feature"][a:b], state["value"][a:b], width)
-        for a, b in pairwise(state["starts"])
-    ]
-
-    def predict(x: Floats) -> Floats:
-        rows = np.ascontiguousarray(x[:, range(width)], dtype=np.float32)
-        total = np.zeros(len(rows))
-        for tree in trees:
-            total += tree.predict(rows).ravel()
-        return total / len(trees)
-
-    return predict
-
-
-def _rebuild(right: NDArray[Any], feature: NDArray[Any], value: Floats, width: int) -> Tree:
-    index, split = np.arange(len(right)), right != LEAF
-    if not len(right) or (split & ((right <= index) | (right >= len(right)) | (feature < 0))).any():
-        raise GeomixError("The saved forest is damaged: a node points outside its tree.")
-    nodes = np.zeros(len(right), dtype=NODE_DTYPE)
-    nodes["left_child"] = np.where(split, index + 1, LEAF)
-    nodes["right_child"], nodes["feature"], nodes["threshold"] = right, feature, value
-    tree = Tree(width, ONE_OUTPUT, 1)
-    values = np.ascontiguousarray(value).reshape(-1, 1, 1)
-    tree.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values})
-    return tree
