@@ -1,5 +1,7 @@
 """Scores of pooled predictions, and their uncertainty from resampling recipes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -60,10 +62,18 @@ def score_bounds(actual: Floats, predicted: Floats, groups: Ints) -> dict[str, f
 
 def rmse_gap(actual: Floats, first: Floats, second: Floats, groups: Ints) -> tuple[float, float]:
     """Return a 95% interval for the RMSE of `first` less that of `second`, on the same rows."""
-    errors = np.sqrt(_resampled_means(groups, (first - actual) ** 2, (second - actual) ** 2))
-    gaps = np.where(np.isclose(errors[0], errors[1], rtol=1e-9, atol=0), 0.0, errors[0] - errors[1])
-    low, high = np.percentile(gaps, PERCENTILES)
-    return float(low), float(high)
+    return rmse_gaps(actual, [first], second, groups)[0]
+
+
+def rmse_gaps(
+    actual: Floats, others: Sequence[Floats], base: Floats, groups: Ints
+) -> list[tuple[float, float]]:
+    """Return `rmse_gap` of each of `others` against `base`, from one set of resamples."""
+    squares = ((predicted - actual) ** 2 for predicted in (base, *others))
+    errors = np.sqrt(_resampled_means(groups, *squares))
+    equal = np.isclose(errors[1:], errors[0], rtol=1e-9, atol=0)
+    ends = np.percentile(np.where(equal, 0.0, errors[1:] - errors[0]), PERCENTILES, axis=1)
+    return [(float(low), float(high)) for low, high in ends.T]
 
 
 def _variance(values: Floats) -> float:
