@@ -48,10 +48,9 @@ def compare(
 
 
 def logged_entry(registry: Registry, job: JobRun) -> Entry:
-    load = partial(_details, registry, job.id)
-    return Entry(job.label, job.id, job.choices, job.comparable, job.metrics, load)
-
-
-def _details(registry: Registry, run_id: str) -> Details:
-    predictions = registry.artifact(run_id, "predictions.csv", pd.read_csv)
-    return Details(registry.record(run_id), predictions, registry.best_so_far(run_id))
+    details = Details(
+        partial(registry.record, job.id),
+        partial(registry.artifact, job.id, "predictions.csv", pd.read_csv),
+        partial(registry.best_so_far, job.id),
+    )
+    return Entry(job.label, job.id, job.choices, job.comparable, job.metrics, details)

@@ -21,9 +21,27 @@ PAIRED_JOBS = 30  # Further down a leaderboard, jobs are ranked but not tested a
 
 @dataclass(frozen=True, eq=False)
 class Details:
-    record: Record
-    predictions: pd.DataFrame
-    best_so_far: Floats
+    """Each part is read on first use: most jobs of a large store need none."""
+
+    read_record: Callable[[], Record]
+    read_predictions: Callable[[], pd.DataFrame]
+    read_best_so_far: Callable[[], Floats]
+
+    @cached_property
+    def record(self) -> Record:
+        return self.read_record()
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.read_predictions()
+
+    @cached_property
+    def best_so_far(self) -> Floats:
+        return self.read_best_so_far()
+
+    @classmethod
+    def of(cls, record: Record, predictions: pd.DataFrame, best_so_far: Floats) -> Self:
+        return cls(lambda: record, lambda: predictions, lambda: best_so_far)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +55,7 @@ class Entry:
     comparable: tuple[str, str]
     """The digests of its data and its splits."""
     metrics: dict[str, float]
-    load: Callable[[], Details]
-
-    @cached_property
-    def details(self) -> Details:
-        return self.load()
+    details: Details
 
     @property
     def model_name(self) -> str:
@@ -52,9 +66,9 @@ class Entry:
     @classmethod
     def of(cls, result: Result, run_id: str) -> Self:
         job, history = result.job, np.array(result.final.search.best_so_far())
-        details = Details(result.record(), result.predictions, history)
+        details = Details.of(result.record(), result.predictions, history)
         digests = (job.table.digest, job.plan.digest)
-        return cls(job.config.label, run_id, job.choices, digests, result.metrics, lambda: details)
+        return cls(job.config.label, run_id, job.choices, digests, result.metrics, details)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,8 +139,8 @@ def _mean_entry(like: Entry) -> Entry:
         "test": score(actual, tested) | score_bounds(actual, tested, groups),
     }
     metrics = {f"{part}_{name}": v for part, named in scores.items() for name, v in named.items()}
-    details = Details(replace(record, out_of_fold=out_of_fold), test, np.empty(0))
-    return Entry(MEAN, "", {}, like.comparable, metrics, lambda: details)
+    details = Details.of(replace(record, out_of_fold=out_of_fold), test, np.empty(0))
+    return Entry(MEAN, "", {}, like.comparable, metrics, details)
 
 
 def _mean_of_others(y: Floats, folds: Ints) -> Floats:

@@ -18,8 +18,9 @@ from ..errors import GeomixError, suggest
 from ..evaluation.record import FILE, Record
 from ..predictor import Predictor
 from .flavor import DATA, MODEL
-from .store import PAGE, Store, open_store, store_errors
+from .store import Store, open_store, store_errors
 from .upload import upload_leftovers
+from .views import sweeps_with_views
 
 Loaded = TypeVar("Loaded")
 
@@ -71,17 +72,25 @@ class Registry:
 
     def sweep(self, sweep_id: str | None = None) -> list[JobRun]:
         """Return the jobs of a sweep, by default the latest."""
+        experiments = self._experiments()
         if sweep_id is None:
-            latest = self._jobs(JOBS, 1)
-            return self.sweep(latest[0].sweep_id) if latest else []
-        known = re.fullmatch(r"[\w-]+", sweep_id)
-        return self._jobs(f"{JOBS} and tags.sweep_id = '{sweep_id}'") if known else []
+            # Sorting by a tag takes SQLite the number of jobs times the number of runs. A later
+            # sweep than that of the last job to start ran beside it, or took over finished jobs.
+            last = max((job.sweep_id for job in self._jobs(JOBS, experiments, 1)), default="")
+            later = [name for name in sweeps_with_views(experiments) if name > last]
+            names = [*sorted(later, reverse=True), last]
+        else:
+            names = [sweep_id]
+        for name in filter(re.compile(r"[\w-]+").fullmatch, names):
+            if jobs := self._jobs(f"{JOBS} and tags.sweep_id = '{name}'", experiments):
+                return jobs
+        return []
 
     def experiment(self, name: str) -> list[JobRun]:
         if (found := self.client.get_experiment_by_name(name)) is None:
             hint = suggest(name, self.experiment_names())
             raise GeomixError(f"There is no experiment {name!r}. {hint}")
-        return self._jobs(JOBS, experiments=[found])
+        return self._jobs(JOBS, [found])
 
     def experiment_names(self) -> list[str]:
         """Return the names, newest first, less MLflow's own Default."""
@@ -112,7 +121,8 @@ class Registry:
         """Find a job by its id, or by the first six or more characters of it."""
         found = []
         if re.fullmatch(r"[0-9a-f]{6,32}", run_id):
-            found = self._jobs(f"{JOBS} and attributes.run_id LIKE '{run_id}%'", 2)
+            condition = f"{JOBS} and attributes.run_id LIKE '{run_id}%'"
+            found = self._jobs(condition, self._experiments(), 2)
         if len(found) != 1:
             raise GeomixError(
                 f"--run {run_id} matches {'several jobs' if found else 'no job'} in this store. "
@@ -121,12 +131,12 @@ class Registry:
         return found[0]
 
     def _jobs(
-        self, condition: str, limit: int = PAGE, experiments: list[Experiment] | None = None
+        self, condition: str, experiments: list[Experiment], limit: int | None = None
     ) -> list[JobRun]:
-        ids = [experiment.experiment_id for experiment in experiments or self._experiments()]
-        order = ["tags.sweep_id DESC", "attributes.start_time ASC"]
-        runs = self.client.search_runs(ids, condition, max_results=limit, order_by=order)
-        return [JobRun.of(run) for run in runs]
+        """Return the last jobs to start: the latest sweep's first, each in the order they began."""
+        ids = [experiment.experiment_id for experiment in experiments]
+        jobs = map(JobRun.of, reversed(self.store.search(ids, condition, limit)))
+        return sorted(jobs, key=lambda job: job.sweep_id, reverse=True)
 
     def _experiments(self) -> list[Experiment]:
         page = self.client.search_experiments()

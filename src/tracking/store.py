@@ -3,9 +3,9 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,6 +40,8 @@ class Store:
     client: MlflowClient
     database: Path | None
     """The file of a SQLite store."""
+    _files: dict[str, str] = field(default_factory=dict)
+    """Where each run that has been seen keeps its files."""
 
     @property
     def is_server(self) -> bool:
@@ -72,26 +74,31 @@ class Store:
         with TemporaryDirectory() as scratch:
             self.client.log_artifacts(run_id, str(write_files(scratch, files)))
 
-    def search(self, experiment_ids: Sequence[str], condition: str) -> list[Run]:
-        ids = list(experiment_ids)
-        page = self.client.search_runs(ids, condition, max_results=PAGE)
-        runs = list(page)
-        while page.token:
-            page = self.client.search_runs(ids, condition, max_results=PAGE, page_token=page.token)
-            runs += page
+    def search(
+        self, experiment_ids: list[str], condition: str, limit: int | None = None
+    ) -> list[Run]:
+        """Return runs, the last to start first."""
+        find = partial(
+            self.client.search_runs, experiment_ids, condition, max_results=limit or PAGE
+        )
+        runs = list(page := find())
+        while page.token and not limit:
+            runs += (page := find(page_token=page.token))
+        self._files.update((run.info.run_id, run.info.artifact_uri) for run in runs)
         return runs
 
     @contextmanager
     def fetch(self, uri: str) -> Iterator[Path]:
         """Yield an artifact's file or folder, to read. A local store's is not copied."""
-        if self.database:
-            address = uri
-            if uri.startswith("runs:/"):
-                run_id, _, path = uri.removeprefix("runs:/").partition("/")
-                address = f"{self.client.get_run(run_id).info.artifact_uri}/{quote(path)}"
-            if (found := local.locate(self.database, address)) and found.exists():
-                yield found
-                return
+        address = uri
+        if self.database and uri.startswith("runs:/"):
+            run_id, _, path = uri.removeprefix("runs:/").partition("/")
+            if run_id not in self._files:
+                self._files[run_id] = self.client.get_run(run_id).info.artifact_uri
+            address = f"{self._files[run_id]}/{quote(path)}"
+        if self.database and (found := local.locate(self.database, address)) and found.exists():
+            yield found
+            return
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             download = partial(download_artifacts, uri, dst_path=scratch, tracking_uri=self.uri)
             yield Path(remote.watched(self.uri, download) if self.is_server else download())

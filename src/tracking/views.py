@@ -1,12 +1,16 @@
 """Links that open the MLflow UI on a sweep's jobs, best first, without their folds."""
 
 import json
+import re
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
+
+from mlflow.entities import Experiment
 
 from .store import DEFAULT_PORT, Store
 
 METRICS = ("cv_rmse", "test_rmse", "test_r2", "test_coverage")
+VIEW = "mlflow.sharedViewState."
 PARAMS = ("model", "optimizer", "cv")
 
 
@@ -14,8 +18,13 @@ def save_view(store: Store, experiment_id: str, sweep_id: str) -> None:
     """An address can filter the table, but only a saved view can choose its columns."""
     columns = [f"metrics.`{name}`" for name in METRICS] + [f"params.`{name}`" for name in PARAMS]
     view = {**_search(sweep_id), "orderByAsc": True, "selectedColumns": columns}
-    key = f"mlflow.sharedViewState.{sweep_id}"
-    store.client.set_experiment_tag(experiment_id, key, json.dumps(view))
+    store.client.set_experiment_tag(experiment_id, VIEW + sweep_id, json.dumps(view))
+
+
+def sweeps_with_views(experiments: Sequence[Experiment]) -> set[str]:
+    """Return the ids of the sweeps that began in them. Views saved in the UI have other names."""
+    keys = (key for experiment in experiments for key in experiment.tags)
+    return {key.removeprefix(VIEW) for key in keys if re.fullmatch(rf"{VIEW}\d+-\d+-\d+", key)}
 
 
 def link(
