@@ -61,7 +61,7 @@ def prepare_job(config: JobConfig, tables: dict[str, Table] | None = None) -> Jo
     seed = options.number("seed", int, 0, 2**31 - 1)
     split = _split_spec(options)
     model, space = _model(options, seed)
-    search, augment = _search_spec(options), _augmentation(options, seed)
+    search, augment = _search_spec(options, model), _augmentation(options, seed)
     table = _table(options, split, {} if tables is None else tables)
     _check_size(f"model={config.choice('model')}", model, table, augment.rows if augment else 0)
     if augment and augment.relabel:
@@ -171,7 +171,7 @@ def _model(options: Options, seed: int) -> tuple[Regressor, Space]:
     return cls(**fixed), space
 
 
-def _search_spec(options: Options) -> SearchSpec:
+def _search_spec(options: Options, model: Regressor) -> SearchSpec:
     sampler: Callable[..., BaseSampler] | None = None
     if settings := options.section("optimizer.sampler"):
         try:
@@ -187,4 +187,5 @@ def _search_spec(options: Options) -> SearchSpec:
         prune=options.flag("optimizer.prune"),
         start_from_defaults=options.flag("optimizer.start_from_defaults"),
         per_fold=options.flag("optimizer.per_fold"),
+        floors=model.floors,
     )

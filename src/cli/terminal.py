@@ -1,7 +1,7 @@
 """Show a sweep's progress, then its leaderboard."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from rich import box
@@ -55,8 +55,8 @@ class Terminal(Listener):
         for lines in dict.fromkeys(tuple(_describe(job)) for job in jobs):
             self.say(lines[0], "bold")
             self.say("\n".join(f"  {line}" for line in lines[1:]))
-        if any(job.features.augment for job in jobs):
-            self.say("Each fold fits its own generator first; the rows are kept for later jobs.")
+        for line in dict.fromkeys(line for job in jobs for line in _to_expect(job)):
+            self.say(line)
         self.say()
         self.totals = {job: job.planned_trials for job in jobs}
         self.progress.start()
@@ -135,6 +135,22 @@ def _describe(job: Job) -> list[str]:
         *table.notes,
         *plan.notes,
     ]
+
+
+def _to_expect(job: Job) -> Iterator[str]:
+    choices, slow = job.choices, job.model.slow_rows
+    if "budget" in choices:
+        yield (
+            f"experiment={choices['experiment']} runs at its {choices['budget']} budget; "
+            "experiment.budget= sets it."
+        )
+    if job.features.augment:
+        yield "Each fold fits its own generator first; the rows are kept for later jobs."
+    if slow and len(job.table.y) >= slow and job.planned_trials > 1 and not job.search.timeout:
+        yield (
+            f"model={choices['model']} may search for hours on so many rows. Set "
+            "optimizer.timeout=SECONDS, or try model=lightgbm or model=auto."
+        )
 
 
 def _table(board: Leaderboard, paired: bool) -> Table:

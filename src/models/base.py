@@ -34,6 +34,8 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
     )
     floors: ClassVar[tuple[tuple[str, int], ...]] = ()
     """Parameters of which more is never worse, with the least that a search may choose."""
+    slow_rows: ClassVar[int | None] = None
+    """From this many rows, a search of the usual size takes hours."""
     max_rows: ClassVar[int | None] = None
 
     state_: Arrays
