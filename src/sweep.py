@@ -19,7 +19,6 @@ from .recording import Sweep, recording
 from .result import Result
 from .run import run_job
 from .scale.launcher import Launcher, compose_sweep
-from .scale.session import ray_executor
 
 # Enough jobs at once to keep the workers busy while each search waits for its generation.
 CONCURRENT_JOBS = 4
@@ -80,6 +79,8 @@ def _executor(jobs: Sequence[Job], launcher: Launcher | None) -> AbstractContext
         return local_executor(jobs[0].workers)
     if launcher:
         raise GeomixError(f"Choose executor=ray or hydra/launcher={launcher.kind}, not both.")
+    from .scale.session import ray_executor
+
     return ray_executor(jobs[0].workers, address)
 
 

@@ -10,13 +10,14 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import cloudpickle
 from hydra.core.utils import JobReturn, JobStatus
 
+from ..files import write_file
 from ..job import Job
 from ..result import Result
 from . import worker
@@ -31,7 +32,9 @@ class Launch(ABC):
         self.launcher, self.jobs = launcher, jobs
         self.folder = launcher.folder
         self.open: dict[int, Future[Result]] = {number: Future() for number in range(len(jobs))}
-        self.runner = JobRunner(self.folder, journals, self.threads(), worker.software())
+        # Two sweeps may be given the same hydra.sweep.dir.
+        inputs = self.folder / f"jobs-{uuid4().hex}"
+        self.runner = JobRunner(inputs, journals, self.threads(), worker.software())
         self.stopped = threading.Event()
         self.keep_logs = self.folder.parent != FOLDERS.resolve()
 
@@ -39,8 +42,9 @@ class Launch(ABC):
     def threads(self) -> int | None:
         """Return the number of cores that each job has."""
 
-    def begin(self) -> None:  # noqa: B027
-        """Submit at once what should be refused at once, such as a job for an unknown queue."""
+    @abstractmethod
+    def begin(self) -> None:
+        """Raise GeomixError if no job can be launched."""
 
     @abstractmethod
     def wait(self) -> None:
@@ -52,9 +56,8 @@ class Launch(ABC):
     def __enter__(self) -> dict[Future[Result], Job]:
         running = {future: self.jobs[number] for number, future in self.open.items()}
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
             for number, job in enumerate(self.jobs):
-                self.runner.path(number).write_bytes(cloudpickle.dumps(job))
+                write_file(self.runner.path(number), cloudpickle.dumps(job))
             self.begin()
         except BaseException:
             self.__exit__()
@@ -65,12 +68,7 @@ class Launch(ABC):
     def __exit__(self, *_: object) -> None:
         self.stopped.set()
         self.cancel()
-        for number in range(len(self.jobs)):
-            self.runner.path(number).unlink(missing_ok=True)
-        if not self.keep_logs:
-            shutil.rmtree(self.folder, ignore_errors=True)
-            with suppress(OSError):
-                FOLDERS.rmdir()
+        shutil.rmtree(self.runner.folder if self.keep_logs else self.folder, ignore_errors=True)
 
     def launch(self, numbers: Iterable[int]) -> None:
         plugin = self.launcher.plugin(self.runner)

@@ -27,7 +27,7 @@ class JobRunner:
     software: dict[str, str]
 
     def path(self, number: int) -> Path:
-        return self.folder / f"job-{number}.pkl"
+        return self.folder / f"{number}.pkl"
 
     def __call__(self, config: Any) -> bytes:
         if unlike := worker.difference(self.software, worker.software()):

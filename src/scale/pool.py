@@ -6,7 +6,7 @@ import pickle
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cloudpickle
@@ -70,30 +70,27 @@ class Pool:
         return shipment
 
     def _serve(self) -> None:
-        try:
-            while not self.queue.error:
-                self._feed(self._start(), next(self.numbers))
-        except Exception as error:
-            self.queue.close(error)
-
-    def _start(self) -> Any:
-        for _ in range(ATTEMPTS):
-            actor = self.actor_class.remote()
+        false_starts = 0
+        while not self.queue.error:
             try:
-                found = self._get(actor.start.remote(self.path), starting=True)
-            except DEATHS as error:
-                reason = str(error).strip().splitlines()[-1]
-                continue
-            except RayTaskError as error:
-                reason = repr(error.cause)
-                break
-            if unlike := worker.difference(self.software, found):
-                raise GeomixError(
-                    f"A Ray worker has {unlike}. Install the same geomix and library versions "
-                    "on every machine of the cluster."
-                )
-            return actor
-        raise GeomixError(f"A Ray worker could not start: {reason}")
+                with _owned(self.actor_class.remote()) as actor:
+                    self._check(actor)
+                    false_starts = 0
+                    self._feed(actor, next(self.numbers))
+            except (*DEATHS, RayTaskError) as error:
+                if (false_starts := false_starts + 1) == ATTEMPTS:
+                    reason = str(error).strip().splitlines()[-1]
+                    self.queue.close(GeomixError(f"A Ray worker could not start: {reason}"))
+            except Exception as error:
+                self.queue.close(error)
+
+    def _check(self, actor: Any) -> None:
+        found = self._get(actor.start.remote(self.path), starting=True)
+        if unlike := worker.difference(self.software, found):
+            raise GeomixError(
+                f"A Ray worker has {unlike}. Install the same geomix and library versions on "
+                "every machine of the cluster."
+            )
 
     def _feed(self, actor: Any, number: int) -> None:
         """Run tasks on one actor until it dies or the queue is closed."""
@@ -124,8 +121,6 @@ class Pool:
         except Exception as error:
             self.queue.close(error)
             self.queue.put(batch)
-        finally:
-            ray.kill(actor)
 
     def _retry(self, batch: list[Task], sent: bool) -> None:
         for task in batch:
@@ -147,6 +142,14 @@ class Pool:
             if waited and not self.queue.workers and threading.current_thread() is self.threads[0]:
                 logger.warning("Waiting for a free core on the Ray cluster.")
         raise AssertionError
+
+
+@contextmanager
+def _owned(actor: Any) -> Iterator[Any]:
+    try:
+        yield actor
+    finally:
+        ray.kill(actor)
 
 
 def _results(futures: list[Any]) -> Iterator[Any]:

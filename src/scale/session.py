@@ -69,7 +69,7 @@ def _settings() -> Iterator[None]:
 
 def _leave_no_trace(stack: ExitStack) -> None:
     """Ray keeps its token and its signal handler after it has shut down."""
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     AuthenticationTokenLoader.instance().reset_cache()
     stack.callback(AuthenticationTokenLoader.instance().reset_cache)
@@ -98,9 +98,13 @@ def _join(address: str, stack: ExitStack) -> None:
     import ray
     from ray._private import services
 
-    if address != "auto":
-        _reach(address)
-    find_node = services.get_node_to_connect_for_driver
+    if address == "auto":
+        try:
+            address = services.get_ray_address_from_environment(address, None)
+        except ConnectionError as error:
+            raise GeomixError("executor.address=auto: no Ray cluster runs here.") from error
+    _reach(address)
+    find_node: Any = services.get_node_to_connect_for_driver
 
     def own_node(*arguments: Any, **options: Any) -> Any:
         try:

@@ -1,5 +1,6 @@
 """`hydra/launcher=joblib`: jobs in a pool of processes on this machine."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from multiprocessing import TimeoutError as Late
@@ -9,6 +10,7 @@ from unittest.mock import patch
 from hydra_plugins.hydra_joblib_launcher import _core
 from joblib import Parallel, cpu_count, effective_n_jobs
 from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky.backend import resource_tracker
 
 from ..errors import GeomixError
 from .launch import Launch
@@ -18,6 +20,11 @@ class JoblibLaunch(Launch):
     def threads(self) -> int:
         processes = min(effective_n_jobs(self.launcher.settings.n_jobs), len(self.jobs))
         return max(1, cpu_count() // processes)
+
+    def begin(self) -> None:
+        # After Ctrl-C this process frees the pool's locks, and would warn that it had to.
+        with patch.dict(os.environ, PYTHONWARNINGS="ignore"):
+            resource_tracker.ensure_running()
 
     def wait(self) -> None:
         with patch.object(_core, "Parallel", self._parallel):

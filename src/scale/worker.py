@@ -18,7 +18,7 @@ ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 def software() -> dict[str, str]:
     """Return what must agree between two processes for them to compute the same numbers."""
-    from geomix.version import NUMERICAL_LIBRARIES, fingerprint, installed
+    from ..version import NUMERICAL_LIBRARIES, fingerprint, installed
 
     return {**installed(*NUMERICAL_LIBRARIES, "torch"), "geomix": fingerprint()}
 

@@ -105,7 +105,7 @@ def cluster(monkeypatch):
 
 @pytest.fixture
 def logged():
-    """Return a reader of the numbers that a sweep's jobs logged, which then forgets the searches."""
+    """Return a reader of what a sweep logged. It also clears the searches for the next."""
 
     def read(sweep):
         tables = {}

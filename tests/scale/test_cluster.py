@@ -19,7 +19,16 @@ from geomix.listener import Listener
 pytest.importorskip("ray")
 
 
-def test_killing_the_worker_loses_no_trial(cluster, mixes, logged, caplog):
+def test_only_a_member_joins_and_killing_the_worker_loses_no_trial(
+    cluster, mixes, logged, caplog, monkeypatch
+):
+    address = f"executor.address={cluster.address}"
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("RAY_ADDRESS", cluster.address)
+        elsewhere.setattr("ray._private.services.find_node_ids", set)
+        with pytest.raises(GeomixError, match=f"{address}: this machine is not part of that"):
+            geomix.train(*mixes, "executor=ray", "executor.address=auto")
+
     options = [*mixes, "model=rf,svr,knn", "optimizer.trials=10"]
     worker = cluster.start_worker()
 
@@ -29,7 +38,6 @@ def test_killing_the_worker_loses_no_trial(cluster, mixes, logged, caplog):
                 cluster.kill(worker)
                 cluster.start_worker()
 
-    address = f"executor.address={cluster.address}"
     sweep = geomix.train(*options, "executor=ray", address, listener=Killer())
     assert (len(sweep.entries), sweep.failures) == (3, [])
     assert "A Ray worker was lost" in caplog.text

@@ -82,7 +82,7 @@ def test_ctrl_c_cancels_the_slurm_array_that_was_asked_for(mixes, slurm, monkeyp
     for option in ("partition=busy", "cpus-per-task=8", "time=90", "array=0-1", "job-name=geomix"):
         assert f"#SBATCH --{option}" in (slurm / "script").read_text()
     assert [path.read_text() for path in slurm.glob("*.state")] == ["CANCELLED"] * 2
-    assert not Path(".geomix", "launches").exists()
+    assert list(Path(".geomix").glob("launches/*")) == []
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_bad_options_are_refused_before_anything_is_logged(mixes, client, option
     with pytest.raises(GeomixError, match=message):
         geomix.train(*mixes, *options.split())
     assert len(client.search_experiments()) == 1
-    assert not Path(".geomix", "launches").exists()
+    assert list(Path(".geomix").glob("launches/*")) == []
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,11 @@ from threadpoolctl import threadpool_info
 import geomix
 from geomix.choices import choices
 from geomix.config import compose_jobs
+from geomix.data.sample import Sample
 from geomix.errors import GeomixError
 from geomix.executor import local_executor
 from geomix.job import prepare_job
+from geomix.models.augmented import augment
 from geomix.run import run_job
 from geomix.scale.session import ray_executor
 
@@ -78,6 +80,14 @@ class TestWorkers:
         for table in (lambda r: r.predictions, lambda r: r.trials(), lambda r: r.shap_values()):
             pd.testing.assert_frame_equal(table(there), table(here), check_exact=True)
         np.testing.assert_array_equal(*(r.predictor.point(job.table.x) for r in (here, there)))
+
+    def test_a_generator_makes_the_local_rows(self, run, mixes):
+        options = ["augment=tgan", "augment.steps=3", "augment.rows=10", "augment.relabel=lightgbm"]
+        job = prepare_job(compose_jobs([*mixes, *options])[0])
+        samples = [Sample.of(job.table)]
+        (here,), (there,) = augment(job.features, samples), augment(job.features, samples, run)
+        np.testing.assert_array_equal(np.c_[there.x, there.y], np.c_[here.x, here.y])
+        assert len(there.y) > len(job.table.y)
 
     def test_a_task_has_one_thread(self, run):
         pools = next(run(lambda _: threadpool_info(), [0]))
