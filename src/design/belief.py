@@ -9,6 +9,7 @@ from scipy.linalg import cho_factor, solve_triangular
 from ..arrays import Floats
 from ..data.features import FeaturePlan
 from ..data.sample import Sample
+from ..errors import GeomixError
 from ..models.gp_kernel import CONSTANT, MIN_NOISE, Kernel, fit_kernel
 from ..models.scaling import Scale
 from ..models.warp import InputWarp
@@ -21,6 +22,7 @@ VARIANCES = np.array([1.0, 0.15, 0.01, 0.03, 0.03])
 FIT_FROM = 100  # Rows.
 STEPS = 25
 MAX_ROWS = 1500
+MAX_PAIRS = 100_000_000  # Of a tested row and a candidate. Each takes about 24 bytes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,11 @@ class Belief:
     def of(cls, tested: Sample, candidates: Floats, seed: int) -> Self:
         rng = np.random.default_rng(seed)
         tested = tested.take(np.sort(rng.permutation(len(tested.y))[:MAX_ROWS]))
+        if len(candidates) > (limit := MAX_PAIRS // len(tested.y)):
+            raise GeomixError(
+                f"--candidates has {len(candidates):,} untested mixes; the limit for this model is "
+                f"{limit:,}."
+            )
         z, expected = _coordinates(tested, candidates)
         count, scale = len(tested.y), Scale.of(tested.y)
         expected -= expected[:count].mean()

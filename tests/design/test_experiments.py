@@ -66,3 +66,9 @@ def test_a_batch_holds_no_copy_and_no_tested_mix(portland):
     assert sorted(chosen) == [0, 2]
     with pytest.raises(GeomixError, match="tested already"):
         next_mixes(tested, table.x[5:], Brief("m"), library)
+
+
+def test_more_candidates_than_memory_allows_are_refused():
+    x = np.random.default_rng(0).random((72_000, 2))
+    with pytest.raises(GeomixError, match=r"70,000 untested mixes; the limit .* is 66,666"):
+        Belief.of(Sample.bare(x[:2000], hill(x[:2000])), x[2000:], 0)
