@@ -2,10 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -27,12 +25,11 @@ from .predictor import Predictor
 from .promotion import Promotion, promote
 from .recording import Sweep
 from .report.export import csv_bytes
-from .sweep import train
+from .retraining import option_of, repeat_training
 from .tracking.designs import training_config
 from .tracking.registry import open_registry
 
 TABLES = Path(".geomix", "tables")
-GROUPS = ("model", "optimizer", "cv", "trainer", "augment", "explain")
 OTHER_UNIT = 4  # Results this many times the champion's predictions are not the same quantity.
 SPOILED = 1.5  # A rise in error by this factor is more than new folds would explain.
 
@@ -67,7 +64,7 @@ def update(
     `out` takes the champion's predictions as CSV. `reading` is `sheet`, `header`, `decimal` or
     `encoding`.
     """
-    if barred := [text for text in overrides if _key(text).partition(".")[0] == "dataset"]:
+    if barred := [text for text in overrides if option_of(text).partition(".")[0] == "dataset"]:
         raise GeomixError(f"{barred[0]}: the table is the champion's, with the new results added.")
     if path := out and destination(out, (".csv",)):
         check_replaceable(path)
@@ -88,7 +85,7 @@ def update(
     if not retrain:
         return checked
     dataset = _save_table(record, new, predictor, config["dataset"])
-    sweep = _retrain(config, dataset, overrides, listener)
+    sweep = repeat_training(config, dataset, overrides, listener)
     return _challenge(replace(checked, dataset=dataset, sweep=sweep), sweep, version.name, record)
 
 
@@ -139,28 +136,6 @@ def _save_table(record: Record, new: Results, predictor: Predictor, before: dict
     return write_files(folder, {name: table, "dataset.yaml": text}) / "dataset.yaml"
 
 
-def _retrain(
-    config: dict[str, Any], dataset: Path, overrides: Sequence[str], listener: Listener | None
-) -> Sweep:
-    """Offer each section of the champion's configuration as a choice named `champion`."""
-    if config["cv"]["name"] not in ("holdout", "nested", "study"):
-        config["cv"]["name"] = "auto"  # The new rows have no fold of the user's choosing.
-    config["cv"] |= {"column": None, "path": None}
-    sections = {group: config[group] for group in GROUPS if group in config}
-    settings = [f"{group}=champion" for group in sections] + [f"seed={config['seed']}"]
-    for section in ("features", "tracking"):
-        settings += [f"{section}.{k}={_written(v)}" for k, v in config[section].items() if v != []]
-    changed = set(map(_key, overrides))
-    settings = [text for text in settings if _key(text) not in changed]
-    files = {
-        f"{g}/champion.yaml": yaml.safe_dump(values).encode() for g, values in sections.items()
-    }
-    with TemporaryDirectory() as scratch:
-        folder = write_files(scratch, files)
-        arguments = (f"dataset={dataset.as_posix()}", *settings, *overrides)
-        return train(*arguments, config_dir=folder, listener=listener)
-
-
 def _challenge(done: Update, sweep: Sweep, name: str, old: Record) -> Update:
     if not sweep.entries:
         label, error = sweep.failures[0]
@@ -190,16 +165,3 @@ def _check_old_rows(new: Record, old: Record) -> None:
             f"against {before:.3g}. Check the new ones; if they come from another lab or other "
             "materials, use `geomix recalibrate`."
         )
-
-
-def _key(setting: str) -> str:
-    return setting.lstrip("+~").partition("=")[0]
-
-
-def _written(value: object) -> str:
-    """Write a value as an override gives it."""
-    if isinstance(value, list):
-        return f"[{','.join(map(_written, value))}]"
-    if isinstance(value, str):
-        return f"'{value}'" if '"' in value else f'"{value}"'
-    return "null" if value is None else str(value).lower()

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import geomix
 from geomix import GeomixError
@@ -144,3 +145,20 @@ def test_a_retrained_model_reads_files_as_the_champion_did(mixes, make_mixes):
     mix = make_mixes(1).assign(superplasticizer=2)
     empty, zero = (geomix.predict(mix.assign(slag=slag), "lab") for slag in (np.nan, 0))
     assert empty.predicted.tolist() == zero.predicted.tolist()
+
+
+def test_a_stored_configuration_cannot_choose_code_to_run(champion, make_mixes):
+    (stored,) = Path("mlruns").rglob("config.yaml")
+    whole, new = yaml.safe_load(stored.read_text()), make_mixes(6, seed=1)
+    call = {"_target_": "os.mkdir", "path": "made"}
+    for group, change in [
+        ("trainer", {"note": ["${oc.env:HOME}"]}),
+        ("model", {"defaults": ["rf"]}),
+        ("optimizer", {"sampler": {"_target_": "geomix.optim.BASSampler", "step": call}}),
+        ("optimizer", {"sampler": call}),
+    ]:
+        stored.write_text(yaml.safe_dump(whole | {group: whole[group] | change}))
+        with pytest.raises(GeomixError, match=f"--set {group}=NAME"):
+            update(new, "lab")
+    assert update(new, "lab", "optimizer=none").promotion.version == 2
+    assert not Path("made").exists()

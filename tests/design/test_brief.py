@@ -50,7 +50,9 @@ def test_a_bad_option_is_named(options, message):
         read_brief(None, {"model": "m"} | options)
 
 
-@pytest.mark.parametrize("text", [None, b"model: [", b"- a list", b"age: 2020-13-45", b"model: b\xe9ton"])
+@pytest.mark.parametrize(
+    "text", [None, b"model: [", b"- a list", b"age: 2020-13-45", b"model: b\xe9ton"]
+)
 def test_a_bad_file_is_named(tmp_path, text):
     if text:
         (tmp_path / "brief.yaml").write_bytes(text)
