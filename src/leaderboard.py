@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Ints
-from .evaluation.metrics import rmse_gap, score, score_bounds
+from .evaluation.metrics import rmse_gaps, score, score_bounds
 from .evaluation.paired import corrected_t_test, holm
 from .evaluation.record import Record
 from .result import Result
@@ -108,12 +108,16 @@ def _rank(entries: list[Entry]) -> Leaderboard:
     )
     record = ranked[0].details.record
     y, groups, leading = record.tuning.y, record.tuning.groups, record.out_of_fold
-    tests = {}
-    for place, entry in enumerate(ranked):
-        if place and (place < PAIRED_JOBS or entry is mean):
-            own = entry.details.record.out_of_fold
-            p_value = corrected_t_test(y, own, leading, record.folds)
-            tests[place] = (*rmse_gap(y, own, leading, groups), p_value)
+    others = {
+        place: entry.details.record.out_of_fold
+        for place, entry in enumerate(ranked)
+        if place and (place < PAIRED_JOBS or entry is mean)
+    }
+    gaps = rmse_gaps(y, list(others.values()), leading, groups)
+    tests = {
+        place: (*gap, corrected_t_test(y, own, leading, record.folds))
+        for (place, own), gap in zip(others.items(), gaps, strict=True)
+    }
     paired = pd.DataFrame(tests, index=["gap_lower", "gap_upper", "p"]).T
     paired["p"] = holm(paired["p"].to_numpy())
     rows = rows.assign(gap=rows["cv_rmse"] - rows["cv_rmse"][0]).join(paired)

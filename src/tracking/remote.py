@@ -44,15 +44,16 @@ def watched(uri: str, call: Callable[..., Answer], /, *args: Any, **options: Any
             raise SilenceError(uri)
     error = answer.exception()
     unanswered = isinstance(error, MlflowException | OSError) and type(error) is not RestException
-    if unanswered and not answers(uri):
+    if unanswered and not answers(uri, QUERY):
         raise SilenceError(uri) from error
     return answer.result()
 
 
 def answers(uri: str, path: str = "health") -> bool:
     """A refused login or certificate is an answer: MLflow has its own settings for those."""
+    address = f"{uri.rstrip('/')}/{path}"
     try:
-        status = requests.get(f"{uri.rstrip('/')}/{path}", timeout=PROBE_SECONDS).status_code
+        status = requests.get(address, timeout=PROBE_SECONDS, allow_redirects=False).status_code
     except requests.RequestException as error:
         return isinstance(error, requests.exceptions.SSLError)
     return status not in (502, 503, 504)
