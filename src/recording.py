@@ -21,7 +21,8 @@ from .job import Job
 from .leaderboard import Entry, Leaderboard, as_table, leaderboards
 from .listener import Listener
 from .result import Result
-from .tracking.outbox import own_folder
+from .tracking.outbox import chosen_store, own_folder
+from .tracking.remote import check_server
 from .version import fingerprint
 
 if TYPE_CHECKING:
@@ -144,6 +145,7 @@ class Recorder:
 @contextmanager
 def recording(sweep_id: str, jobs: Sequence[Job]) -> Iterator[Recorder]:
     """A command is the same if its options, its tables and the code are."""
+    check_server(chosen_store())
     command = [
         [job.config.to_yaml(), job.config.label, job.table.digest, job.plan.digest] for job in jobs
     ]

@@ -69,6 +69,11 @@ def _lock(folder: Path) -> Iterator[None]:
                 path.unlink()
 
 
+def chosen_store() -> str:
+    """Return the store's address, or nothing for the working folder's own."""
+    return os.environ.get("MLFLOW_TRACKING_URI", "")
+
+
 def without_password(uri: str) -> str:
     credentials, at, _ = urlsplit(uri).netloc.rpartition("@")
     return uri.replace(credentials + at, "", 1)
@@ -76,7 +81,7 @@ def without_password(uri: str) -> str:
 
 def _destination() -> str:
     """The folder's own store has no address here, so that the folder can move."""
-    return _digest(without_password(os.environ.get("MLFLOW_TRACKING_URI", "")).rstrip("/"))
+    return _digest(without_password(chosen_store()).rstrip("/"))
 
 
 def _digest(text: str) -> str:

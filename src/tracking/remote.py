@@ -6,10 +6,6 @@ from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any, TypeVar
 
-import requests
-import sqlalchemy
-from mlflow.exceptions import MlflowException, RestException
-
 from ..errors import GeomixError
 from .outbox import without_password
 
@@ -38,6 +34,8 @@ class Watched:
 
 def watched(uri: str, call: Callable[..., Answer], /, *args: Any, **options: Any) -> Answer:
     """Wait for a call for as long as the server answers other requests."""
+    from mlflow.exceptions import MlflowException, RestException
+
     answer = _in_background(partial(call, *args, **options))
     while not wait([answer], PATIENCE_SECONDS).done:
         if not answers(uri, QUERY) and not answer.done():
@@ -51,6 +49,8 @@ def watched(uri: str, call: Callable[..., Answer], /, *args: Any, **options: Any
 
 def answers(uri: str, path: str = "health") -> bool:
     """A refused login or certificate is an answer: MLflow has its own settings for those."""
+    import requests
+
     address = f"{uri.rstrip('/')}/{path}"
     try:
         status = requests.get(address, timeout=PROBE_SECONDS, allow_redirects=False).status_code
@@ -59,8 +59,23 @@ def answers(uri: str, path: str = "health") -> bool:
     return status not in (502, 503, 504)
 
 
+def is_server(uri: str) -> bool:
+    return uri.startswith(("http://", "https://"))
+
+
+def check_server(uri: str) -> None:
+    """This needs no MLflow, which takes seconds to import."""
+    if is_server(uri) and not answers(uri):
+        raise GeomixError(
+            f"{SilenceError(uri)} Start it, or unset MLFLOW_TRACKING_URI to keep runs in this "
+            "folder."
+        )
+
+
 def check_database(uri: str) -> None:
     """MLflow would try to connect ten times, over 100 seconds."""
+    import sqlalchemy
+
     try:
         engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
     except ImportError as error:

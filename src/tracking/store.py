@@ -23,7 +23,7 @@ from ..errors import GeomixError
 from ..files import write_files
 from ..ports import HOST
 from . import local, remote
-from .outbox import without_password
+from .outbox import chosen_store, without_password
 
 DEFAULT_PORT = 5000
 PAGE = 50_000  # The most runs that MLflow returns at once.
@@ -45,7 +45,7 @@ class Store:
 
     @property
     def is_server(self) -> bool:
-        return _is_server(self.uri)
+        return remote.is_server(self.uri)
 
     def experiment_id(self, name: str) -> str:
         """Find or create an experiment that this process can write to."""
@@ -110,7 +110,7 @@ class Store:
 
 
 def open_store(create: bool = False) -> Store:
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or local.sqlite_uri(Path("mlflow.db").resolve())
+    uri = chosen_store() or local.sqlite_uri(Path("mlflow.db").resolve())
     database = None
     with store_errors(uri):
         if uri.startswith("sqlite:"):
@@ -124,12 +124,8 @@ def open_store(create: bool = False) -> Store:
                     )
                 local.create_database(database)
             local.follow_move(database)
-        elif _is_server(uri):
-            if not remote.answers(uri):
-                raise GeomixError(
-                    f"{remote.SilenceError(uri)} Start it, or unset MLFLOW_TRACKING_URI to keep "
-                    "runs in this folder."
-                )
+        elif remote.is_server(uri):
+            remote.check_server(uri)
             return Store(uri, cast(MlflowClient, remote.Watched(uri, MlflowClient(uri, uri))), None)
         elif uri.startswith(DATABASES):
             remote.check_database(uri)
@@ -151,7 +147,3 @@ def store_errors(uri: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             reason = os.strerror(error.errno)
         raise GeomixError(f"MLflow store {without_password(uri)}: {reason.rstrip('.')}.") from error
-
-
-def _is_server(uri: str) -> bool:
-    return uri.startswith(("http://", "https://"))
