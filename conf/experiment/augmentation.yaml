@@ -10,16 +10,16 @@ settings:
   ]
   model: lightgbm,svr,cfnn
   optimizer: grid
-  optimizer.prune: false
   augment: tgan
-  augment.relabel: none
-  augment.rows: 1000
   cv: random
   features.derive: false
 
 when:
   dataset=aac:
     features.iqr: [superplasticizer, age]
+  augment=tgan,ctgan,jitter:
+    augment.rows: 1000
+    augment.relabel: none
   experiment.budget=paper:
     cv.folds: 5
     optimizer.trials: 1000  # 20 wolves 50 times, or the whole of a grid.
@@ -54,5 +54,7 @@ when:
     trainer.schedule: constant
     trainer.weight_decay: 0.0
     trainer.input_noise: 0.0
+  optimizer=grid,gwo:
+    optimizer.prune: false
   experiment.budget=quick model=cfnn optimizer=gwo:
     optimizer.sampler.population: 4

@@ -26,6 +26,7 @@ class SupportVectors(Regressor):
 
     kind = "svr"
     max_rows = 30_000
+    slow_rows = 8000
 
     def __init__(
         self,
