@@ -28,6 +28,7 @@ from geomix.scale.launcher import compose_sweep
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MODELS = ("concrete-strength", "strength")
+WEAK = ("model=knn", "model.params.n_neighbors=1", "optimizer=none", "explain=none")
 DOWNLOADED = set(BUILTIN) - {"concrete"}
 # Servers, clusters, generators that take minutes, and a placeholder for an id.
 ELSEWHERE = r"geomix (ui|app)\b|\w://|executor=ray|hydra[./]|augment=\S*gan|\bID\b"
@@ -50,7 +51,7 @@ def trained(tmp_path_factory, empty_store):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         for seed in (1, 0):
-            geomix.train("model=mlr", "features.derive=false", "explain=none", f"seed={seed}")
+            geomix.train(*WEAK, f"seed={seed}")
             for name in MODELS:
                 geomix.promote(name, force=True)
     return folder
@@ -133,7 +134,7 @@ def test_blocks_run(page, trained, tmp_path, monkeypatch):
         "__init__",
         lambda job, values, *rest, **named: whole(job, reader.shrink(values), *rest, **named),
     )
-    monkeypatch.setattr(search, "GENERATIONS", 3)
+    monkeypatch.setattr(search, "GENERATIONS", 10)
     for language, code in blocks(page, *LANGUAGES):
         if language == "python":
             reader.python(code)

@@ -74,7 +74,8 @@ def feasible_recipes(problem: Problem, seed: int) -> Floats:
 def _feasible(problem: Problem, goals: Goals, starts: Floats, seed: int) -> Trail:
     trail = evolve(problem, goals, starts, seed)
     if trail.breach.min() > 0:
-        raise GeomixError(_blockage(problem, trail, starts, seed))
+        found = _second_look(problem, trail, starts, seed)
+        return evolve(problem, goals, np.vstack([starts, found]), seed)
     return trail
 
 
@@ -120,8 +121,11 @@ def _spread(goals: Floats, count: int) -> list[int]:
     return chosen
 
 
-def _blockage(problem: Problem, failed: Trail, starts: Floats, seed: int) -> str:
-    """Name each requirement that the others keep out of reach, and how near it can come."""
+def _second_look(problem: Problem, failed: Trail, starts: Floats, seed: int) -> Floats:
+    """Aim at one requirement at a time, and return the points that then meet them all.
+
+    If none does, name each requirement that the others keep out of reach, and how near it can come.
+    """
     closest = failed.units[failed.best[:POPULATION]]
     measures = problem.measure(problem.space.recipes(closest[:1]))
     hints = _hints(problem, problem.space.recipes(closest[:1])[0])
@@ -130,10 +134,16 @@ def _blockage(problem: Problem, failed: Trail, starts: Floats, seed: int) -> str
     stated = [r for r in problem.requirements if r.stated]
     stated.sort(key=lambda requirement: requirement not in broken)
     for suspects in (stated, [r for r in broken if not r.stated]):
-        reasons = [_reach(problem, suspect, starts, seed) for suspect in suspects[:SUSPECTS]]
-        if any(reasons):
-            return " ".join(["No recipe meets the brief.", *filter(None, reasons), *hints])
-    return (
+        reasons = []
+        for suspect in suspects[:SUSPECTS]:
+            trail = _aim_at(problem, suspect, starts, seed)
+            if (met := (trail.breach == 0) & (trail.goals[:, 0] == 0)).any():
+                return trail.units[met][-POPULATION:]
+            if trail.breach.min() == 0:
+                reasons.append(_reason(problem, suspect, trail))
+        if reasons:
+            raise GeomixError(" ".join(["No recipe meets the brief.", *reasons, *hints]))
+    raise GeomixError(
         "No recipe meets the brief, even without any one of its limits. The closest fails on: "
         f"{'; '.join(map(str, broken))}. Check that such mixes were tested at this age, specimen "
         f"and curing. {' '.join(hints)}".strip()
@@ -157,11 +167,12 @@ def _hints(problem: Problem, recipe: Floats) -> list[str]:
     return hints
 
 
-def _reach(problem: Problem, blocked: Requirement, starts: Floats, seed: int) -> str | None:
-    others = problem.keeping([r for r in problem.requirements if r is not blocked])
-    trail = evolve(others, lambda m: [blocked.excess(m)], starts, seed)
-    if trail.breach.min() > 0:
-        return None
+def _aim_at(problem: Problem, aim: Requirement, starts: Floats, seed: int) -> Trail:
+    others = problem.keeping([r for r in problem.requirements if r is not aim])
+    return evolve(others, lambda measures: [aim.excess(measures)], starts, seed)
+
+
+def _reason(problem: Problem, blocked: Requirement, trail: Trail) -> str:
     if blocked.measure[1] in SCORES:
         return f"Blocked by the need for {blocked}."
     best = problem.measure(problem.space.recipes(trail.units[trail.best[:1]]))[blocked.measure][0]

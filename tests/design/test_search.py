@@ -109,3 +109,15 @@ def test_a_seed_repeats(pose, activated):
     first, again, other = (pareto_recipes(problem, 5, seed) for seed in (1, 1, 2))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_a_brief_is_not_refused_if_the_search_for_its_blocker_meets_it(pose, portland, monkeypatch):
+    problem, evolve = pose(portland, min_strength=45), search.evolve
+
+    def unlucky_once(*arguments):
+        monkeypatch.setattr(search, "evolve", evolve)
+        trail = evolve(*arguments)
+        return search.Trail(trail.units, trail.goals, trail.breach + 1)
+
+    monkeypatch.setattr(search, "evolve", unlucky_once)
+    assert problem.predictor.predict(pareto_recipes(problem, 3, 0)).lower.min() >= 45
