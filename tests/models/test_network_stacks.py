@@ -122,11 +122,13 @@ STACKED = [
     Perceptron(**ODD, activation_1="tanh", activation_2="sigmoid", batch_size=13, patience=2),
     Perceptron(units_1=400, units_2=131, activation_1="leaky_relu", epochs=3, restarts=2),
     CascadeForward(**ODD, batch_size=21, patience=1, restarts=2),
+    CascadeForward(units_1=150, units_2=99, units_3=77, activation_2="mish", epochs=2),
     LevenbergMarquardt(**ODD, patience=2),
     LevenbergMarquardt(units_1=3, units_2=2, epochs=15, patience=2, precision=32),
     BayesianRegularisation(**ODD, restarts=2),
     BayesianRegularisation(units_1=3, units_2=2, epochs=15),
     ScaledConjugateGradient(**ODD, patience=3),
+    ScaledConjugateGradient(units_1=90, units_2=70, epochs=3, precision=32),
 ]
 
 

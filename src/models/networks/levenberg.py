@@ -127,13 +127,15 @@ class LevenbergStack(FullBatchStack[LevenbergMarquardt]):
         else:
             right = gradient.new_zeros(len(start), 1, gram.shape[1])
             right[:, 0, :size] = gradient
-        if everyone := waiting.all():
-            right = self._solve(gram, shift, right)
+        done = (~waiting).nonzero()[0].tolist()
+        if done:
+            which = torch.as_tensor(waiting.nonzero()[0])
+            right[which] = self._solve(gram[which], shift[waiting], right[which])
         else:
-            right[waiting] = self._solve(gram[waiting], shift[waiting], right[waiting])
+            right = self._solve(gram, shift, right)
         torch.sub(start, self._pull(right) if self.wide else right[:, 0, :size], out=self.trial)
-        if not everyone:
-            self.trial[~waiting] = self.weights[~waiting]
+        if done:
+            self.trial[done] = self.weights[done]
 
     def _solve(self, gram: Tensor, shift: Floats, right: Tensor) -> Tensor:
         """Where rounding leaves no factor, the step is NaN: it fails, and the damping rises."""
