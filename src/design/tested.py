@@ -35,8 +35,8 @@ def decoded(columns: tuple[Column, ...], x: Floats) -> pd.DataFrame:
 
 def is_among(x: Floats, known: Floats) -> Bools:
     """Tell which rows equal one of the `known` rows."""
-    keys = (row_keys(rows.round(9), range(x.shape[1])) for rows in (x, known))
-    return np.isin(*keys)
+    keys, known_keys = (row_keys(rows.round(9), range(x.shape[1])) for rows in (x, known))
+    return np.isin(keys, known_keys)
 
 
 def nearest_rows(predictor: Predictor, tested: Sample, x: Floats) -> tuple[Ints, Floats]:
