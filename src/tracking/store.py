@@ -17,7 +17,7 @@ from mlflow.artifacts import download_artifacts
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from sqlalchemy import make_url
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ..errors import GeomixError
 from ..files import write_files
@@ -143,7 +143,17 @@ def store_errors(uri: str) -> Iterator[None]:
     try:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-        reason = str(error).strip().partition("\n")[0].replace(uri, without_password(uri))
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            reason = os.strerror(error.errno)
-        raise GeomixError(f"MLflow store {without_password(uri)}: {reason.rstrip('.')}.") from error
+        reason = _reason(error).replace(uri, without_password(uri))
+        raise GeomixError(f"MLflow store {without_password(uri)}: {reason}.") from error
+
+
+def _reason(error: BaseException) -> str:
+    """Return the words of the database or the disk, without those of the layers above."""
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, DBAPIError) and cause.orig:
+            error = cause.orig
+        elif isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+            return os.strerror(cause.errno)
+        cause = cause.__cause__
+    return str(error).strip().partition("\n")[0].rstrip(".")
