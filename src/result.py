@@ -103,10 +103,11 @@ class Result:
 
     def _changes(self, plain: "Result") -> dict[str, dict[str, float]]:
         """Pair the errors with those of the job without augmentation."""
-        table, train, test = self.job.table, self.final.split.train, self.test_rows.index
+        table, train = self.job.table, self.final.split.train
+        test, tested = self.test_rows.index.to_numpy(), self.test_rows["predicted"].to_numpy()
         pairs = {
             "cv": (train, self.final.out_of_fold, plain.final.out_of_fold),
-            "test": (test, *(r.test_rows["predicted"].to_numpy() for r in (self, plain))),
+            "test": (test, tested, plain.test_rows["predicted"].to_numpy()),
         }
         changes = {}
         for part, (rows, after, before) in pairs.items():

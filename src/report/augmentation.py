@@ -38,8 +38,8 @@ def augmentation_figures(table: AugmentedTable) -> dict[str, Figure]:
 def _tsne(table: AugmentedTable) -> Figure:
     figure, axes = new_figure()
     for origin, colour in COLOURS.items():
-        places = table.places[table.origins == origin]
-        axes.scatter(*places.T, s=14, color=colour, alpha=0.65, linewidths=0, label=origin)
+        across, up = table.places[table.origins == origin].T
+        axes.scatter(across, up, s=14, color=colour, alpha=0.65, linewidths=0, label=origin)
     axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2", xticks=[], yticks=[])
     axes.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
     return figure

@@ -98,7 +98,7 @@ def train_and_sample(
     """`numbers` tells which of the blocks are not probabilities."""
     contest = Contest(blocks, numbers)
     # Inside a SLURM job, Lightning would otherwise take this for a distributed run.
-    alone = [LightningEnvironment()]
+    alone = LightningEnvironment()
     trainer = Trainer(accelerator="cpu", plugins=alone, max_epochs=1, barebones=True)
     trainer.fit(contest, range(steps))
     with torch.no_grad():
