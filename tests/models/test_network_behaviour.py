@@ -155,6 +155,19 @@ def test_fits_in_threads_equal_fits_in_turn():
     assert all(map(np.array_equal, together, map(fit, KINDS * 2)))
 
 
+def test_one_thread_at_a_time_has_the_data_loader_class_patched(monkeypatch):
+    locked, loader = [], AdamStack.train_dataloader
+
+    def watched(stack):
+        locked.append(runner._loading.locked())
+        return loader(stack)
+
+    monkeypatch.setattr(AdamStack, "train_dataloader", watched)
+    for _ in range(2):
+        Perceptron(epochs=1).fit_sample(noisy())
+    assert locked == [True, True]
+
+
 def test_training_leaves_the_process_as_it_was(monkeypatch):
     def settings():
         handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]

@@ -25,6 +25,7 @@ from .stack import Stack
 CPU_STACK, GPU_STACK = 4_000_000, 200_000_000
 
 _thread = threading.local()
+_loading = threading.Lock()  # Lightning patches torch's DataLoader class while it asks for data.
 for _package in ("pytorch_lightning", "lightning_fabric"):
     logging.getLogger(f"{_package}.utilities.rank_zero").addFilter(
         lambda _: not getattr(_thread, "training", False)
@@ -53,6 +54,8 @@ class _Trainer(Trainer):
 
     def _run_stage(self) -> None:
         """Skip the sanity check, which rewinds the global random generators under other threads."""
+        with _loading:
+            self.fit_loop.setup_data()
         self.fit_loop.run()
 
 
