@@ -1,8 +1,5 @@
 """Stacked training against autograd, torch.optim and networks trained alone."""
 
-import platform
-import sys
-
 import numpy as np
 import pytest
 import torch
@@ -158,18 +155,13 @@ def test_folds_and_unused_layers_are_not_trained_twice(monkeypatch):
     assert trained == [2, 1, 3]
 
 
-needs_onednn = pytest.mark.skipif(
-    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs MKL and oneDNN"
-)
+needs_onednn = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 
 
 @needs_onednn
 @pytest.mark.parametrize("seed", range(12))
 def test_onednn_products_are_right_and_the_same_bits_alone(seed, monkeypatch):
-    """This also fails when a new torch no longer has the function."""
-    onednn = products.find_onednn()
-    assert onednn
-    monkeypatch.setattr(products, "ONEDNN", onednn)
+    monkeypatch.setattr(products, "PREFER_ONEDNN", True)
     monkeypatch.setattr(products, "LARGE", 1)
     rng = np.random.default_rng(seed)
     fan, width, rows = *rng.integers(2, 300, 2), 8 * rng.integers(1, 9)
@@ -190,8 +182,8 @@ def test_onednn_products_are_right_and_the_same_bits_alone(seed, monkeypatch):
 def test_both_matrix_libraries_train_the_same_network(kind, monkeypatch):
     monkeypatch.setattr(products, "LARGE", 1)
     model, weights = kind(**ODD), []
-    for onednn in (None, products.find_onednn()):
-        monkeypatch.setattr(products, "ONEDNN", onednn)
+    for preferred in (False, True):
+        monkeypatch.setattr(products, "PREFER_ONEDNN", preferred)
         weights.append(model.fit_sample(sample(50)).state_["weights"])
     np.testing.assert_allclose(*weights, atol=1e-4)
 

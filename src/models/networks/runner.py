@@ -22,7 +22,7 @@ from .stack import Stack
 
 # The numbers that one stack may keep in use. On a CPU, a stack that outgrows the cache is slower
 # than two small ones.
-CPU_STACK, GPU_STACK = 4_000_000, 200_000_000
+CPU_STACK, GPU_STACK = 2_000_000, 200_000_000
 
 _thread = threading.local()
 _loading = threading.Lock()  # Lightning patches torch's DataLoader class while it asks for data.
