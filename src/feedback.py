@@ -21,11 +21,12 @@ from .evaluation.record import Record
 from .files import write_files
 from .listener import Listener
 from .outputs import check_replaceable, destination, write_output
+from .overrides import Setting
 from .predictor import Predictor
 from .promotion import Promotion, promote
 from .recording import Sweep
 from .report.export import csv_bytes
-from .retraining import option_of, repeat_training
+from .retraining import repeat_training
 from .tracking.designs import training_config
 from .tracking.registry import open_registry
 
@@ -64,7 +65,7 @@ def update(
     `out` takes the champion's predictions as CSV. `reading` is `sheet`, `header`, `decimal` or
     `encoding`.
     """
-    if barred := [text for text in overrides if option_of(text).partition(".")[0] == "dataset"]:
+    if barred := [text for text in overrides if Setting(text).key.partition(".")[0] == "dataset"]:
         raise GeomixError(f"{barred[0]}: the table is the champion's, with the new results added.")
     if path := out and destination(out, (".csv",)):
         check_replaceable(path)

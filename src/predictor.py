@@ -20,7 +20,7 @@ from .evaluation.ranges import DataRange, Envelope
 from .models.base import model_class
 from .models.pipeline import Pipeline, bounded
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "predictor.json"
 STATE, INTERVAL, ENVELOPE = "state.npz", "interval.npz", "envelope.npz"
 OUTPUTS = ("predicted", "lower", "upper", "in_range")

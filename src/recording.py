@@ -1,6 +1,5 @@
 """Record each job of a sweep as it ends, and go on from a sweep that was stopped."""
 
-import json
 import logging
 import shutil
 import time
@@ -144,10 +143,16 @@ class Recorder:
 
 @contextmanager
 def recording(sweep_id: str, jobs: Sequence[Job]) -> Iterator[Recorder]:
-    """A command is the same if its options, its tables and the code are."""
+    """A command is the same if its options, its tables and the code are, on any executor."""
     check_server(chosen_store())
     command = [
-        [job.config.to_yaml(), job.config.label, job.table.digest, job.plan.digest] for job in jobs
+        [
+            job.config.values | {"executor": None},
+            job.config.label,
+            job.table.digest,
+            job.plan.digest,
+        ]
+        for job in jobs
     ]
-    with own_folder(json.dumps([fingerprint(), command])) as folder:
+    with own_folder(repr([fingerprint(), command])) as folder:
         yield Recorder(sweep_id, jobs, folder)

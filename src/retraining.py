@@ -11,6 +11,7 @@ import yaml
 from .errors import GeomixError
 from .files import write_files
 from .listener import Listener
+from .overrides import Setting
 from .recording import Sweep
 from .sweep import train
 
@@ -29,17 +30,17 @@ def repeat_training(
     settings = [f"{group}=champion" for group in sections] + [f"seed={config['seed']}"]
     for section in ("features", "tracking"):
         settings += [f"{section}.{k}={_written(v)}" for k, v in config[section].items() if v != []]
-    changed = set(map(option_of, overrides))
-    settings = [text for text in settings if option_of(text) not in changed]
-    for group in sections.keys() - changed:
-        if (unsafe := next(_unsafe(sections[group]), None)) is not None:
+    changed = {Setting(text).key for text in overrides}
+    settings = [text for text in settings if Setting(text).key not in changed]
+    files = {}
+    for group, values in sections.items():
+        if (unsafe := next(_unsafe(values), None)) is None:
+            files[f"{group}/champion.yaml"] = yaml.safe_dump(values).encode()
+        elif group not in changed:
             raise GeomixError(
                 f"The champion's {group} holds {unsafe!r}, which geomix does not run from a store. "
                 f"Choose one yourself with --set {group}=NAME."
             )
-    files = {
-        f"{g}/champion.yaml": yaml.safe_dump(values).encode() for g, values in sections.items()
-    }
     with TemporaryDirectory() as scratch:
         folder = write_files(scratch, files)
         arguments = (f"dataset={dataset.as_posix()}", *settings, *overrides)
@@ -58,10 +59,6 @@ def _unsafe(value: object) -> Iterator[object]:
             yield from _unsafe(item)
     elif "${" in str(value):
         yield value
-
-
-def option_of(setting: str) -> str:
-    return setting.lstrip("+~").partition("=")[0]
 
 
 def _written(value: object) -> str:

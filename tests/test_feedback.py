@@ -160,5 +160,7 @@ def test_a_stored_configuration_cannot_choose_code_to_run(champion, make_mixes):
         stored.write_text(yaml.safe_dump(whole | {group: whole[group] | change}))
         with pytest.raises(GeomixError, match=f"--set {group}=NAME"):
             update(new, "lab")
+    with pytest.raises(GeomixError, match="no optimizer 'champion'"):
+        update(new, "lab", "optimizer=champion")
     assert update(new, "lab", "optimizer=none").promotion.version == 2
     assert not Path("made").exists()

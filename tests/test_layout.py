@@ -12,7 +12,7 @@ SOURCE = ROOT / "src"
 API = "the API"  # Any top-level module that is not listed.
 # From the inside out. A part imports from the layers above it here, and from its own group.
 LAYERS = [
-    ["arrays errors distances entries executor files heat options ports version"],
+    ["arrays errors distances entries executor extras files heat options ports version"],
     ["data"],
     ["stash"],
     ["models", "optim"],

@@ -2,11 +2,10 @@
 
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
-from ..errors import GeomixError
+from ..extras import require
 from ..ports import HOST, check_port
 
 SETTINGS = {
@@ -27,8 +26,7 @@ SETTINGS = {
 
 def serve(port: int) -> NoReturn:
     """Become the server, so that Ctrl-C and kill reach it."""
-    if find_spec("streamlit") is None:
-        raise GeomixError("The app needs an extra. In the geomix folder: pip install '.[app]'")
+    require("streamlit", "The app", "app")
     check_port(port)
     options = [f"--{name}={value}" for name, value in {**SETTINGS, "server.port": port}.items()]
     options += [f"--server.allowedHosts={host}" for host in (HOST, "localhost")]

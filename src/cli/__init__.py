@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from ..errors import GeomixError
 
-REFUSED, INTERRUPTED = 2, 130
+REFUSED, SIGNALLED = 2, 128
 GRACE_SECONDS = 1
 
 
@@ -24,16 +24,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     if arguments is not None:
         return _run(arguments)
-    pressed = _hear_ctrl_c()
+    training = sys.argv[1:2] == ["train"]
+    # A sweep may have jobs on a cluster to cancel, also when its terminal is closed.
+    heard = _hear(["SIGINT", "SIGTERM", "SIGHUP"] if training else ["SIGINT"])
     try:
         code = _run(sys.argv[1:])
     except BaseException:
         # A library can turn Ctrl-C into an error of its own, above all while it is imported.
-        if not pressed.is_set():
+        if not heard:
             raise
         again = " The same command goes on from the finished trials."
-        print(f"\nStopped.{again if sys.argv[1:2] == ['train'] else ''}", file=sys.stderr)
-        _leave(INTERRUPTED)
+        with suppress(OSError):
+            print(f"\nStopped.{again if training else ''}", file=sys.stderr)
+        _leave(SIGNALLED + heard[0])
     if code == REFUSED:
         timer = threading.Timer(GRACE_SECONDS, _leave, [code])
         timer.daemon = True
@@ -64,16 +67,18 @@ def _run(arguments: Sequence[str]) -> int:
         return REFUSED
 
 
-def _hear_ctrl_c() -> threading.Event:
-    pressed = threading.Event()
+def _hear(names: Sequence[str]) -> list[int]:
+    """Take these signals as Ctrl-C, unless they are ignored. Return the list that they go into."""
+    heard: list[int] = []
 
-    def interrupt(*_: object) -> NoReturn:
-        pressed.set()
+    def interrupt(number: int, _: object) -> NoReturn:
+        heard.append(number)
         raise KeyboardInterrupt
 
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, interrupt)
-    return pressed
+    for number in (known for known in signal.Signals if known.name in names):
+        if signal.getsignal(number) in (signal.default_int_handler, signal.SIG_DFL):
+            signal.signal(number, interrupt)
+    return heard
 
 
 def _leave(code: int) -> NoReturn:

@@ -20,7 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from ..config import JobConfig, compose_jobs, search_path
 from ..errors import GeomixError, suggest
-from .extras import require
+from ..extras import require
 
 FOLDERS = Path(".geomix", "launches")
 KEYS = ("hydra/launcher", "hydra.launcher", "hydra.job.env_", "hydra.job.name", "hydra.sweep.dir")
@@ -79,6 +79,7 @@ def _launcher(arguments: Sequence[str], config_dir: str | Path | None) -> Launch
         try:
             config = compose(None, overrides, return_hydra_config=True)
             settings: Any = OmegaConf.to_container(config.hydra.launcher, resolve=True)
+            config.hydra.sweep.dir = str(config.hydra.sweep.dir)
         except MissingConfigException as error:
             name = (error.missing_cfg_file or "").rpartition("/")[2]
             hint = suggest(name, error.options or KINDS.values())

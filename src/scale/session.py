@@ -18,7 +18,7 @@ from joblib import cpu_count
 
 from ..errors import GeomixError
 from ..executor import Map
-from .extras import require
+from ..extras import require
 
 CONNECT_SECONDS = 4
 # A head speaks HTTP/2, so it answers this greeting with a frame of settings.

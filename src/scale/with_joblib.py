@@ -28,7 +28,10 @@ class JoblibLaunch(Launch):
 
     def wait(self) -> None:
         with patch.object(_core, "Parallel", self._parallel):
-            self._run(list(self.open))
+            try:
+                self._run(list(self.open))
+            except (ValueError, TypeError) as error:
+                raise GeomixError(f"hydra/launcher=joblib: {error}") from error
 
     def cancel(self) -> None:
         get_reusable_executor(reuse=True).shutdown(kill_workers=True)

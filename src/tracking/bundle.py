@@ -22,6 +22,10 @@ Point = tuple[str, float, int]
 """A metric's name, value and step."""
 
 
+class DamagedError(GeomixError):
+    """A bundle is not as it was saved, as can happen in a power cut."""
+
+
 @dataclass(frozen=True)
 class RunValues:
     """Keys are our own. Users' text goes only into values, since MLflow refuses most of it."""
@@ -78,7 +82,8 @@ class Bundle:
                 write_files(folder / FILES, files)
                 if model:
                     save_model(model, folder / FILES / MODEL)
-            write_file(folder / DESCRIPTION, json.dumps(asdict(self)).encode())
+                saved = asdict(self) | {"sizes": _sizes(folder)}
+            write_file(folder / DESCRIPTION, json.dumps(saved).encode())
         except BaseException:
             discard(folder)
             raise
@@ -89,15 +94,18 @@ class Bundle:
         if any(path.is_symlink() for path in folder.rglob("*")):
             raise GeomixError(f"{folder} holds a link, so geomix did not write it.")
         try:
-            saved = json.loads((folder / DESCRIPTION).read_bytes())
+            saved, sizes = json.loads((folder / DESCRIPTION).read_bytes()), _sizes(folder)
+            # An upload adds the run's id to the model's description, so a file may have grown.
+            if any(sizes[name] < size for name, size in saved.pop("sizes").items()):
+                raise ValueError("a file is cut short")
             parts = {
                 "run": RunValues(**saved["run"]),
                 "children": [RunValues(**child) for child in saved["children"]],
                 "inputs": [Input(**table) for table in saved["inputs"]],
             }
             return cls(**saved | parts)
-        except (ValueError, KeyError, TypeError) as error:
-            raise GeomixError(f"{folder} is damaged. Delete it, and run again.") from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DamagedError(f"{folder} is damaged.") from error
 
 
 def bundles(outbox: Path) -> list[Path]:
@@ -112,6 +120,11 @@ def discard(folder: Path) -> None:
 
 def points(values: Mapping[str, float], step: int = 0) -> list[Point]:
     return [(key, value, step) for key, value in values.items()]
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in (folder / FILES).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
 
 
 def _texts(values: Mapping[str, object]) -> dict[str, str]:

@@ -81,7 +81,9 @@ def without_password(uri: str) -> str:
 
 def _destination() -> str:
     """The folder's own store has no address here, so that the folder can move."""
-    return _digest(without_password(chosen_store()).rstrip("/"))
+    uri = without_password(chosen_store()).rstrip("/")
+    own = Path(uri.removeprefix("sqlite:///")).resolve() == Path("mlflow.db").resolve()
+    return _digest("" if own else uri)
 
 
 def _digest(text: str) -> str:

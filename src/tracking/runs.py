@@ -12,7 +12,7 @@ from ..version import __version__, fingerprint, git_commit
 from .bundle import Bundle, Input, Point, RunValues, bundles, points
 from .registry import JobRun
 from .store import Store, store_errors
-from .upload import PARENT, UPLOAD, upload
+from .upload import PARENT, UPLOAD, sound_bundles, upload
 from .views import link, save_view
 
 RUN_FORMAT = "1"
@@ -73,7 +73,8 @@ class SweepLog:
 
         They get this sweep's id, so that it is whole, and the latest whatever ran in between.
         """
-        self.upload()
+        for bundle in sound_bundles(self.folder):
+            upload(self.store, bundle)
         with store_errors(self.store.uri):
             condition = f"tags.`{UPLOAD}` LIKE '{self.folder.name}/%'"
             runs = self.store.search(self.experiments, condition)

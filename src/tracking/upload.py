@@ -10,13 +10,14 @@ from mlflow.exceptions import MlflowException
 
 from ..errors import GeomixError
 from . import outbox
-from .bundle import FILES, Bundle, Input, RunValues, bundles, discard
+from .bundle import FILES, Bundle, DamagedError, Input, RunValues, bundles, discard
 from .flavor import MODEL, name_run
 from .remote import SilenceError
 from .store import Store, store_errors
 
 UPLOAD = "geomix.upload"
 PARENT = "mlflow.parentRunId"
+WAITING = "A finished job still waits for the store. %s To give it up, delete %s."
 
 logger = logging.getLogger(__name__)
 
@@ -35,13 +36,26 @@ def upload_leftovers(store: Store) -> None:
         if not bundles(folder):
             continue
         with outbox.claim(folder) as held:
-            try:
-                for bundle in bundles(folder) if held else ():
+            for bundle in sound_bundles(folder) if held else ():
+                try:
                     upload(store, bundle)
-            except SilenceError:
-                raise
-            except GeomixError as error:
-                logger.warning("Finished runs in %s still wait for the store. %s", folder, error)
+                except SilenceError:
+                    raise
+                except GeomixError as error:
+                    logger.warning(WAITING, error, bundle)
+
+
+def sound_bundles(folder: Path) -> list[Path]:
+    """Drop the damaged bundles of a stopped command, whose jobs it will then fit again."""
+    for bundle in bundles(folder):
+        try:
+            Bundle.load(bundle)
+        except DamagedError as error:
+            logger.warning("%s Its job is not logged until you train it again.", error)
+            discard(bundle)
+        except GeomixError:
+            continue  # Its upload says why.
+    return bundles(folder)
 
 
 class _Upload:
@@ -53,7 +67,7 @@ class _Upload:
         self.experiment = store.experiment_id(self.bundle.experiment)
         self.ended = int(1000 * self.bundle.ended)
         begun = sorted(self._search(), key=lambda run: len(run.data.params))
-        self.runs = {run.info.run_name if PARENT in run.data.tags else "": run for run in begun}
+        self.runs = {_key(run.info.run_name, run.data.tags): run for run in begun}
 
     def finish(self) -> str:
         try:
@@ -67,7 +81,7 @@ class _Upload:
 
     def _write(self) -> str:
         job = self.bundle.run
-        run = self._run("", job, {}, self.bundle.started)
+        run = self._run(job, {}, self.bundle.started)
         run_id = str(run.info.run_id)
         if run.info.status == job.status:
             return run_id
@@ -76,7 +90,7 @@ class _Upload:
         name_run(self.files / MODEL, run_id)
         self.client.log_artifacts(run_id, str(self.files))
         for child in self.bundle.children:
-            info = self._run(child.name, child, {PARENT: run_id}).info
+            info = self._run(child, {PARENT: run_id}).info
             if info.status != child.status:
                 self._values(info.run_id, child)
                 self.client.set_terminated(info.run_id, child.status, self.ended)
@@ -84,10 +98,8 @@ class _Upload:
         self.client.set_terminated(run_id, job.status, self.ended)
         return run_id
 
-    def _run(
-        self, key: str, values: RunValues, tags: dict[str, str], started: float | None = None
-    ) -> Run:
-        if key not in self.runs:
+    def _run(self, values: RunValues, tags: dict[str, str], started: float | None = None) -> Run:
+        if (key := _key(values.name, tags)) not in self.runs:
             start = int(1000 * started) if started else self.ended
             tags = values.tags | tags | {UPLOAD: self.name}
             self.runs[key] = self.client.create_run(self.experiment, start, tags, values.name)
@@ -117,6 +129,11 @@ class _Upload:
 
     def _search(self, condition: str = "") -> list[Run]:
         return self.store.search([self.experiment], f"tags.`{UPLOAD}` = '{self.name}' {condition}")
+
+
+def _key(name: str, tags: dict[str, str]) -> tuple[str, ...]:
+    """A child is known by its parent too, since a user may have deleted the first."""
+    return (tags[PARENT], name) if PARENT in tags else ()
 
 
 def _dataset(table: Input, run_id: str) -> DatasetInput:

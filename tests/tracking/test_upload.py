@@ -177,6 +177,41 @@ def test_the_same_command_finishes_a_stopped_sweep_and_then_starts_new_ones(stop
     assert not list(OUTBOX.iterdir())
 
 
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_job_whose_saved_files_are_damaged_is_fitted_again(stopped, harm):
+    harm(*OUTBOX.rglob("MLmodel"))
+    sweep = geomix.train(*stopped, listener=(fits := Fits()))
+    assert (len(fits.labels), len(sweep.entries)) == (2, 3)
+
+
+def test_a_stopped_sweep_goes_on_with_other_workers_and_the_store_spelled_out(stopped, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
+    geomix.train(*stopped, "executor.workers=1", listener=(fits := Fits()))
+    assert len(fits.labels) == 1
+
+
+def test_a_deleted_experiment_holds_back_only_its_own_jobs(client, caplog):
+    store = open_store()
+    client.delete_experiment(store.experiment_id("gone"))
+    with own_folder("command") as folder:
+        waiting = save(folder, "gone")
+        save(folder).rename(folder / "1-later")
+    upload_leftovers(store)
+    assert contents(client) == WHOLE
+    assert f"delete {waiting}" in caplog.text
+
+
+def test_a_job_whose_first_run_was_deleted_gets_children_of_its_own(client):
+    store = open_store()
+    with own_folder("command") as folder, pytest.raises(SilenceError):
+        upload(replace(store, client=Cut(client, 9, SilenceError(""))), save(folder))
+    assert len(contents(client)) == 2
+    client.delete_run(client.search_runs(["1"], "tags.kind = 'job'")[0].info.run_id)
+    upload_leftovers(store)
+    (job,) = client.search_runs(["1"], "tags.kind = 'job'")
+    assert len(client.search_runs(["1"], f"tags.mlflow.parentRunId = '{job.info.run_id}'")) == 1
+
+
 def test_a_job_deleted_from_a_stopped_sweep_is_fitted_again(stopped, client):
     (job,) = client.search_runs(["1"], "tags.kind = 'job'")
     client.delete_run(job.info.run_id)

@@ -1,18 +1,12 @@
 """The ctgan package's conditional GAN (Xu et al. 2019)."""
 
-from importlib.util import find_spec
-
 import numpy as np
 
-from ...errors import GeomixError
+from ...extras import require
 from .apart import draw_apart
 from .spec import Coded
 
-if find_spec("ctgan") is None:
-    raise GeomixError(
-        "augment=ctgan needs the ctgan package, which is under the Business Source License. "
-        "Install geomix with the extra [ctgan], or use augment=tgan."
-    )
+require("ctgan", "augment=ctgan, whose package is under the Business Source License,", "ctgan")
 
 # Smaller than the package's defaults, which take twice as long and fit lab tables no better.
 BATCH, NOISE, WIDTHS = 200, 32, (128, 128)
