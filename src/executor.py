@@ -1,12 +1,15 @@
 """Run fits side by side. Tree building, libsvm and NumPy release the interpreter's lock."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
+from unittest.mock import patch
 
 from joblib import cpu_count
+from joblib.externals.loky.backend import resource_tracker
 from threadpoolctl import threadpool_limits
 
 Result = TypeVar("Result")
@@ -40,3 +43,9 @@ def local_executor(workers: int | None = None) -> Iterator[Map]:
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(interval)
+
+
+def quieten_process_pools() -> None:
+    """After Ctrl-C, joblib's tracker frees a pool's locks, and would warn that it had to."""
+    with patch.dict(os.environ, PYTHONWARNINGS="ignore"):
+        resource_tracker.ensure_running()

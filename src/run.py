@@ -18,7 +18,7 @@ from .evaluation.shapley import Explainer, Shap, choose_background
 from .executor import Map, in_order
 from .job import Job
 from .models.augmented import augment
-from .models.pipeline import Pipeline, fit_pipeline
+from .models.pipeline import Pipeline, fit_pipeline, kept_rows
 from .optim.search import Watcher, search
 from .predictor import Predictor
 from .result import Result, Tuned
@@ -83,6 +83,9 @@ def _augmented_tables(
             (f"{name}_fold_{k}", s, rows[tuned.split.folds != k]) for k, s in enumerate(folds)
         ]
     named += [("all_rows", sample, table.rows) for sample in whole]
+    for place, (name, sample, rows) in enumerate(named):
+        kept = kept_rows(result.job.features, sample)
+        named[place] = name, sample.take(kept), rows[kept[sample.real]]
     settings = ["places", result.job.features.to_json()]
     located = stashed(locate, settings, [sample for _, sample, _ in named], run, journals)
     return tuple(

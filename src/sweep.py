@@ -40,6 +40,9 @@ def train(
     listener = listener or Listener()
     configs, launcher = compose_sweep(overrides, multirun, config_dir)
     jobs, refused = _prepare(configs)
+    stray = [text for text in overrides if text.lstrip("+").startswith("augment.")]
+    if stray and not refused and not any(job.features.augment for job in jobs):
+        raise GeomixError(f"{stray[0]} goes with augment=ctgan, tgan or jitter.")
     executor = _executor(jobs, launcher)
     listener.planned(jobs)
     for config, error in refused:

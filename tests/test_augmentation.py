@@ -61,7 +61,7 @@ def test_filters_and_medians_are_learned_from_real_rows():
 def test_early_stopping_is_judged_on_real_rows():
     rows = SAMPLE.with_synthetic(np.tile(X, (5, 1)), np.full(200, 1e3))
     _, [member] = Perceptron(patience=3)._start(rows)
-    assert member.validated == 6
+    assert (member.validated, member.trained) == (6, 34 * 6)
     assert member.y[member.trained :].max() < member.y.max() - 1
 
 
@@ -79,6 +79,7 @@ def test_the_diagnostics_agree_with_their_definitions():
     assert table.statistics()["mean"][:2].tolist() == pytest.approx(
         [X[:, 0].mean(), both[40:, 0].mean()]
     )
+    assert table.frame().columns.is_unique
     for contents in augmentation_files([table]).values():
         assert b"=1+1" in contents
         assert b",=1+1" not in contents
@@ -126,16 +127,22 @@ def test_a_sweep_shares_generators_and_logs_tables_and_the_paired_change(
 
 
 def test_every_outer_fold_has_its_own_tables(mixes, client):
-    options = ["cv=nested", "cv.outer=2", "model=mlr", "augment=jitter"]
+    options = ["cv=nested", "cv.outer=2", "model=mlr", "augment=jitter", "features.iqr=[sand]"]
+    table = pd.read_csv("mixes.csv")
+    table.loc[:1, "sand"] = 5000
+    table.to_csv("mixes.csv", index=False)
     [entry] = geomix.train(*mixes, *QUICK, *options).entries
-    rows = pd.read_csv(client.download_artifacts(entry.run_id, "augmentation/tables/outer_0.csv"))
-    assert set(rows["row"].dropna()) == set(entry.details.predictions.query("fold == 1")["row"])
+    for fold in (0, 1):
+        path = client.download_artifacts(entry.run_id, f"augmentation/tables/outer_{fold}.csv")
+        others = entry.details.predictions.query(f"fold != {fold} and row > 1")
+        assert set(pd.read_csv(path)["row"].dropna()) == set(others["row"])
     assert len(client.list_artifacts(entry.run_id, "augmentation/tables")) == 9
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        (["augment=none", "augment.rows=9"], "augment.rows=9 goes with"),
         (["augment.rows=0"], "augment.rows must be"),
         (["augment.relabel=rf"], "augment.relabel must be auto or gp or lightgbm or none"),
         (["augment.generator=spec"], "augment.generator must be"),

@@ -84,7 +84,8 @@ class AugmentedTable:
         row = pd.Series(self.positions, name="row", dtype="Int64")
         located = np.column_stack([self.distances, self.places]).round(3)
         more = pd.DataFrame(located, columns=["nearest_real", "tsne_1", "tsne_2"])
-        return pd.concat([self.origins, row, self.values, more], axis=1)
+        own = self.values.rename(columns={n: f"input_{n}" for n in ("origin", "row", *more)})
+        return pd.concat([self.origins, row, own, more], axis=1)
 
     def _numbers(self) -> list[pd.DataFrame]:
         numbers = self.values.loc[:, [*(c.levels is None for c in self.sample.columns), True]]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..data.features import FeaturePlan, Features
 from ..data.sample import Sample
 from .base import Regressor
@@ -24,12 +24,17 @@ def bounded(predicted: Floats, non_negative: bool) -> Floats:
     return predicted.clip(0) if non_negative else predicted
 
 
+def kept_rows(plan: FeaturePlan, sample: Sample) -> Bools:
+    """Tell which rows pass the filter. Synthetic rows were drawn from those that do."""
+    kept = ~sample.real
+    kept[sample.real] = plan.training_rows(sample.x[sample.real])
+    return kept
+
+
 def prepare(plan: FeaturePlan, sample: Sample) -> tuple[Features, Sample]:
     """Learn the preprocessing from real training rows, and return all as a model sees them."""
     assert (plan.augment is None) == (sample.synthetic is None), "call augmented.augment first"
-    wanted = ~sample.real
-    wanted[sample.real] = plan.training_rows(sample.x[sample.real])
-    kept = sample.take(wanted)
+    kept = sample.take(kept_rows(plan, sample))
     features = plan.learn(kept.x[kept.real])
     return features, replace(kept, columns=features.inputs, x=features.transform(kept.x))
 

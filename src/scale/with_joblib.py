@@ -1,6 +1,5 @@
 """`hydra/launcher=joblib`: jobs in a pool of processes on this machine."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from multiprocessing import TimeoutError as Late
@@ -10,9 +9,9 @@ from unittest.mock import patch
 from hydra_plugins.hydra_joblib_launcher import _core
 from joblib import Parallel, cpu_count, effective_n_jobs
 from joblib.externals.loky import get_reusable_executor
-from joblib.externals.loky.backend import resource_tracker
 
 from ..errors import GeomixError
+from ..executor import quieten_process_pools
 from .launch import Launch
 
 
@@ -22,9 +21,7 @@ class JoblibLaunch(Launch):
         return max(1, cpu_count() // processes)
 
     def begin(self) -> None:
-        # After Ctrl-C this process frees the pool's locks, and would warn that it had to.
-        with patch.dict(os.environ, PYTHONWARNINGS="ignore"):
-            resource_tracker.ensure_running()
+        quieten_process_pools()
 
     def wait(self) -> None:
         with patch.object(_core, "Parallel", self._parallel):

@@ -1,5 +1,7 @@
 """Every choice in conf/augment is held to the tests that take `name`."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -99,6 +101,31 @@ def test_the_rules_hold_on_any_table(seed):
 def test_a_few_rows_with_no_discrete_column_are_enough(name):
     x = np.array([[1.0, 7.0], [2.0, 3.0], [4.0, 5.0]])
     assert len(synthesise(name, Sample.bare(x, np.array([1.0, 2.0, 3.0])), rows=5)[0]) == 5
+
+
+def test_shares_keep_their_total_regimes_stay_whole_and_so_do_counts():
+    rng = np.random.default_rng(0)
+    columns = (
+        *(Column(name, "binder", name, "%") for name in ("fly_ash", "slag")),
+        Column("heat", "curing", "curing_temp", "°C"),
+        Column("days", "curing", "curing_time", "d"),
+        Column("cycles"),
+    )
+    ash, totals = rng.uniform(10, 70, 60), rng.choice([100, 100, 100, 80], 60)
+    regimes = np.array([[20, 0], [60, 1], [80, 2]])[rng.integers(3, size=60)]
+    x = np.column_stack([ash, totals - ash, regimes, rng.integers(1, 90, 60)])
+    new, _ = synthesise("jitter", Sample(columns, x, ash, np.arange(60)))
+    assert set((new[:, 0] + new[:, 1]).round(6)) == {80, 100}
+    assert set(map(tuple, new[:, 2:4])) == set(map(tuple, regimes))
+    assert (new[:, 4] % 1 == 0).all()
+
+
+def test_a_factorial_plan_gets_rows_between_its_doses_at_its_own_ages():
+    x = np.array(list(product([8, 10, 12, 14], [1.5, 2, 2.5], [3, 7, 28])), dtype=float)
+    columns = (Column("molarity"), Column("ratio"), Column("age", "age", "age", "d"))
+    new, _ = synthesise("jitter", Sample(columns, x, x[:, 0], np.arange(36) // 3))
+    assert len(new) == 100
+    assert set(new[:, 2]) == {3, 7, 28}
 
 
 def test_a_table_that_leaves_no_new_row_is_refused():

@@ -1,7 +1,10 @@
 """Train a GAN in a process of its own, where no other fit shares its global random numbers."""
 
 import logging
+import os
 import signal
+import threading
+import time
 import warnings
 from collections.abc import Callable
 
@@ -10,6 +13,7 @@ from joblib import parallel_config
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
+from ...executor import quieten_process_pools
 from .spec import Coded
 
 IDLE_SECONDS = 60
@@ -23,16 +27,24 @@ def draw_apart(
     try:
         process = _idle.pop()
     except IndexError:
-        process = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_quieten)
+        quieten_process_pools()
+        process = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_begin)
     drawn = process.submit(_seeded, draw, real, count, steps, seed).result()
     _idle.append(process)
     return drawn
 
 
-def _quieten() -> None:
+def _begin() -> None:
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _seeded(

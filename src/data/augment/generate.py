@@ -1,7 +1,7 @@
 """Draw rows from a generator, and hold them to the rules that the real rows keep.
 
 Each drawn row has a donor, the nearest real row, for what a generator cannot be trusted with:
-which materials are absent, and the binder's oxide analysis.
+which materials are absent, the binder's oxide analysis and total share, and the curing regime.
 """
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...arrays import Bools, Floats, Ints
 from ...distances import nearest
 from ...errors import GeomixError
 from ..features import Features
+from ..mix import Mix
 from ..sample import Sample
 from ..table import CONDITIONS, Column
 from .spec import Augmentation, Coded, load_generator
@@ -18,6 +19,7 @@ from .ties import find_ties, follow
 
 FEW_VALUES, MAX_CODES = 12, 50
 DIGITS = 4
+SHARES = ("%", "fraction")
 
 
 def generate(spec: Augmentation, features: Features, real: Sample) -> tuple[Floats, Floats]:
@@ -25,16 +27,21 @@ def generate(spec: Augmentation, features: Features, real: Sample) -> tuple[Floa
     x = features.filled(real.x)
     values = [np.unique(column) for column in x.T]
     discrete = [_is_discrete(c, len(v), len(x)) for c, v in zip(real.columns, values, strict=True)]
+    regime = sum(column.role == "curing" for column in real.columns) > 1
     copied = [
         j
         for j, column in enumerate(real.columns)
         if column.role == "oxide"
+        or (column.role == "curing" and regime)
         or len(values[j]) == 1
         or (discrete[j] and len(values[j]) > MAX_CODES)
     ]
     ties = find_ties(real.columns, x, copied)
     free = [j for j in range(x.shape[1]) if j not in copied and j not in ties]
-    numbers, codes = [j for j in free if not discrete[j]], [j for j in free if discrete[j]]
+    # A factorial plan has no other rows at its own levels, so there doses go between them.
+    graded = [j for j in free if _is_dose(real.columns[j]) and len(values[j]) > 2]
+    numbers = [j for j in free if not discrete[j]] or graded
+    codes = [j for j in free if j not in numbers]
 
     coded = np.array([np.searchsorted(values[j], x[:, j]) for j in codes], dtype=np.intp)
     known = Coded(np.column_stack([x[:, numbers], real.y]), coded.reshape(-1, len(x)).T)
@@ -44,10 +51,13 @@ def generate(spec: Augmentation, features: Features, real: Sample) -> tuple[Floa
     new = donors.copy()
     for j, column in zip(codes, drawn.codes.T, strict=True):
         zero = (values[j][column] == 0) != (donors[:, j] == 0)
-        amount = real.columns[j].levels is None and real.columns[j].role not in CONDITIONS
-        new[:, j] = np.where(zero & amount, donors[:, j], values[j][column])
+        new[:, j] = np.where(zero & _is_dose(real.columns[j]), donors[:, j], values[j][column])
     for j, column in zip(numbers, drawn.numbers.T, strict=False):
-        new[:, j] = _dose(column, x[:, j], donors[:, j])
+        count = real.columns[j].role == "other" and (x[:, j] % 1 == 0).all() and not discrete[j]
+        new[:, j] = _dose(column.round() if count else column, x[:, j], donors[:, j])
+    shares = [j for j in Mix(real.columns).amounts("binder") if real.columns[j].unit in SHARES]
+    if len(shares) > 1 and set(shares) <= set(free):
+        new[:, shares] = _to_total(new[:, shares], x[:, shares], donors[:, shares])
     for j, formula in ties.items():
         new[:, j] = follow(formula, j, new, x, donors)
     kept = _choose(features.transform(new), features.transform(x), spec.rows)
@@ -59,9 +69,12 @@ def generate(spec: Augmentation, features: Features, real: Sample) -> tuple[Floa
     return new[kept], drawn.numbers[kept, -1]
 
 
+def _is_dose(column: Column) -> bool:
+    return column.levels is None and column.role not in CONDITIONS
+
+
 def _is_discrete(column: Column, values: int, rows: int) -> bool:
-    few = values <= min(FEW_VALUES, rows / 4)
-    return column.levels is not None or column.role in CONDITIONS or few
+    return not _is_dose(column) or values <= min(FEW_VALUES, rows / 4)
 
 
 def _places(rows: Coded, known: Coded) -> Floats:
@@ -78,6 +91,14 @@ def _dose(drawn: Floats, real: Floats, donors: Floats) -> Floats:
     drawn = drawn.round(DIGITS - 1 - int(np.floor(np.log10(np.abs(used).max()))))
     inside = (used.min() <= drawn) & (drawn <= used.max()) & (donors != 0)
     return np.where(inside, drawn, donors)
+
+
+def _to_total(shares: Floats, real: Floats, donors: Floats) -> Floats:
+    """Scale each row's shares to its donor's total, or take the donor's if one gets too small."""
+    scale = donors.sum(axis=1) / np.maximum(shares.sum(axis=1), 1e-9)
+    scaled = (shares * scale[:, None]).round(9)
+    too_small = (scaled > 0) & (scaled < np.where(real > 0, real, np.inf).min(axis=0))
+    return np.where(too_small.any(axis=1, keepdims=True), donors, scaled)
 
 
 def _choose(new: Floats, real: Floats, count: int) -> Ints:

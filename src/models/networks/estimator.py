@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ...arrays import Arrays, Floats
+from ...arrays import Arrays, Bools, Floats
 from ...data.sample import Sample
+from ...distances import nearest
 from ...errors import GeomixError
 from ..base import Params, Regressor, StackedScorer, require
 from ..scaling import Scale, require_scaling
@@ -125,6 +126,8 @@ class Network(Regressor):
             rng = np.random.default_rng([self.random_state, 0])
             real = sample.real
             held_out[real] = validation_rows(sample.groups[real], self.validation_share, rng)
+            kept = ~_near_copies(sample, held_out)
+            sample, held_out = sample.take(kept), held_out[kept]
         order, seen = np.argsort(held_out, kind="stable"), sample.take(~held_out)
         scale = partial(Scale.of, scaling=self.scaling) if self.scaling else self._scale
         inputs, target = scale(seen.x), scale(seen.y)
@@ -183,6 +186,14 @@ class Network(Regressor):
         from .export import network_bytes
 
         return {"network.pt": network_bytes(self)}
+
+
+def _near_copies(sample: Sample, held_out: Bools) -> Bools:
+    """Find the synthetic rows that would teach a network the real rows that validate it."""
+    real, copies = sample.real, ~sample.real
+    z = Scale.of(sample.x[real]).apply(sample.x)
+    copies[~real] = held_out[real][nearest(z[~real], z[real])[0]]
+    return copies
 
 
 def _best(restarts: Sequence[Member], spread: float) -> Arrays:
