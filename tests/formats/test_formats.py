@@ -1,9 +1,9 @@
 """What a release saved must predict the same in every later one. Never rebuild these archives.
 
 `format_1` holds one model of every kind, fitted on 20 simulated rows, with what it then predicted.
-`store_0.1.0` is a whole working folder of that release: a sweep of two jobs on 80 simulated rows,
+Each `store_*` is a whole working folder of that release: a sweep of two jobs on 80 simulated rows,
 both promoted in turn and the second recalibrated, with its leaderboard and each version's
-predictions.
+predictions. From 0.2.0 the jobs are augmented, and the models are in format 2.
 """
 
 import tarfile
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import mlflow
 import pandas as pd
+import pytest
 
 import geomix
 from geomix.evaluation.record import Record
@@ -35,8 +36,12 @@ def test_format_1(tmp_path):
     assert (record.target.name, record.sample.x.shape) == ("strength", (20, 9))
 
 
-def test_the_store_of_0_1_0(tmp_path, monkeypatch):
-    unpack("store_0.1.0", tmp_path)
+@pytest.mark.parametrize(
+    ("release", "settings"),
+    [("0.1.0", []), ("0.2.0", ["augment=jitter", "augment.rows=10", "augment.relabel=gp"])],
+)
+def test_a_releases_store(tmp_path, monkeypatch, release, settings):
+    unpack(f"store_{release}", tmp_path)
     monkeypatch.chdir(tmp_path)
 
     def check(version, predicted):
@@ -52,7 +57,7 @@ def test_the_store_of_0_1_0(tmp_path, monkeypatch):
     assert geomix.promote("mix", rollback=True).version == 2
 
     options = "dataset=file dataset.path=mixes.csv dataset.target=strength cv=holdout cv.folds=4"
-    (new,) = geomix.train(*options.split(), "model=mlr", "optimizer.trials=4").entries
+    (new,) = geomix.train(*options.split(), "model=mlr", "optimizer.trials=4", *settings).entries
     assert Path("mlruns", "1", new.run_id, "artifacts", "report.html").exists()
     (board,) = geomix.compare(experiment="mixes-strength").leaderboards
     assert {entry.run_id for entry in board.entries} == {new.run_id, *ranked.run_id.dropna()}
