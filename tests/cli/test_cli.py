@@ -84,13 +84,13 @@ def test_cfg_prints_the_configuration(capsys):
     assert "gamma:" in capsys.readouterr().out
 
 
-def test_a_search_stopped_twice_ends_as_an_unbroken_one(folder, client):
+def test_a_search_stopped_three_ways_ends_as_an_unbroken_one(folder, client):
     arguments = ["train", "model=svr", "optimizer=ga", "optimizer.trials=60", "explain=none"]
 
     def saved():
         return sum(path.stat().st_size for path in folder.glob(".geomix/searches/*"))
 
-    for stop, code in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
+    for stop, code in ((signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)):
         wanted = saved() + 1500
         running = subprocess.Popen(
             [*GEOMIX, *arguments],

@@ -31,7 +31,7 @@ def test_no_scaling_imputation_or_filter_sees_the_scored_fold():
 
 def test_a_candidate_that_cannot_be_fitted_fails_alone():
     bad, good = validation().squared_errors([{"C": -1}, {"C": 1}], range(4))
-    assert "'C' parameter" in str(bad)
+    assert "C must be a number above 0" in str(bad)
     assert good.sum() == pytest.approx(((validation().out_of_fold({"C": 1}) - Y) ** 2).sum())
 
 

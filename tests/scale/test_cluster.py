@@ -76,6 +76,8 @@ def test_ctrl_c_leaves_no_process_or_file_of_rays(mixes, descendants, tmp_path):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not list(Path(".geomix").glob("searches/*")):
         assert driver.poll() is None, driver.stderr.read()
@@ -84,7 +86,7 @@ def test_ctrl_c_leaves_no_process_or_file_of_rays(mixes, descendants, tmp_path):
     (raylet,) = [process for process in processes if process.name() == "raylet"]
     (folder,) = [word.partition("=")[2] for word in raylet.cmdline() if word.startswith("--temp_")]
     os.killpg(driver.pid, signal.SIGINT)
-    assert driver.communicate()[1].split()[0] == "Stopped."
+    assert driver.communicate(timeout=120)[1].split()[0] == "Stopped."
     assert driver.returncode == 130
     for _ in range(300):
         if not (left := [p for p in processes if p.is_running() and p.status() != "zombie"]):
