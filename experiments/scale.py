@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from geomix.config import compose_jobs
 from geomix.executor import local_executor
@@ -107,4 +108,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):  # As in a sweep.
+        main()

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from .config import JobConfig
 from .data.table import Table
 from .errors import GeomixError
@@ -51,7 +53,8 @@ def train(
         started: AbstractContextManager[Running] = nullcontext({})
         if todo := recorder.unfinished:
             started = _launched(todo, launcher) if launcher else _threaded(todo, executor, listener)
-        with started as running:
+        # Wherever fits run, intervals are computed here, and threads change their last digits.
+        with threadpool_limits(1), started as running:
             return recorder.record(running, refused, listener)
 
 

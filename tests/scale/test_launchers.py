@@ -1,16 +1,19 @@
 import os
 import shlex
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 import yaml
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import geomix
 from geomix.cli import main
 from geomix.errors import GeomixError
 from geomix.evaluation.journal import JOURNALS
 from geomix.job import prepare_job
+from geomix.listener import Listener
 from geomix.recording import Recorder
 from geomix.scale.launcher import compose_sweep
 
@@ -163,3 +166,16 @@ def test_a_launcher_can_come_from_the_users_folder(tmp_path):
     _, launcher = compose_sweep(["hydra/launcher=ours"], config_dir=tmp_path)
     assert (launcher.kind, launcher.settings.partition) == ("submitit_slurm", "long")
     assert compose_sweep(["hydra/launcher=basic"])[1] is None
+
+
+def test_the_driver_keeps_to_one_thread_wherever_the_fits_run(mixes, monkeypatch):
+    seen = set()
+
+    class Threads(Listener):
+        def finished(self, result):
+            seen.update(p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas")
+
+    monkeypatch.setattr("geomix.sweep._executor", lambda *_: nullcontext(map))
+    with threadpool_limits(2):
+        geomix.train(*mixes, "model=mlr", listener=Threads())
+    assert seen == {1}

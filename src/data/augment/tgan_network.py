@@ -15,7 +15,7 @@ from torch.nn.functional import softplus
 from ...arrays import Floats
 
 NOISE, HIDDEN, CRITIC = 32, 48, 128
-BATCH = 96
+BATCH, DRAWN = 96, 10_000  # Rows in an update, and rows generated at a time.
 RATE = 6e-3
 BLUR = 0.2  # The most noise added to real probabilities, which a softmax could not match exactly.
 
@@ -102,4 +102,5 @@ def train_and_sample(
     trainer = Trainer(accelerator="cpu", plugins=alone, max_epochs=1, barebones=True)
     trainer.fit(contest, range(steps))
     with torch.no_grad():
-        return [block.double().numpy() for block in contest.generator(count)]
+        parts = [contest.generator(min(DRAWN, left)) for left in range(count, 0, -DRAWN)]
+    return [torch.cat(pieces).double().numpy() for pieces in zip(*parts, strict=True)]
