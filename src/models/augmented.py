@@ -13,7 +13,7 @@ from ..data.sample import Sample
 from ..executor import Map, in_order
 from ..stash import stashed
 from .base import Params, Regressor, model_class
-from .pipeline import fit_pipeline
+from .pipeline import fit_pipeline, kept_rows
 
 RELABELLERS: dict[str, Params] = {"auto": {"seconds": 10}, "gp": {}, "lightgbm": {}}
 
@@ -37,7 +37,7 @@ def _synthesise(plan: FeaturePlan, sample: Sample) -> Arrays:
 
     spec = plan.augment
     assert spec is not None
-    kept = sample.take(plan.training_rows(sample.x))
+    kept = sample.take(kept_rows(plan, sample))
     x, y = generate(spec, plan.learn(kept.x), kept)
     if spec.relabel:
         model = relabeller(spec.relabel, spec.seed)

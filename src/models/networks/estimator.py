@@ -126,8 +126,9 @@ class Network(Regressor):
             rng = np.random.default_rng([self.random_state, 0])
             real = sample.real
             held_out[real] = validation_rows(sample.groups[real], self.validation_share, rng)
-            kept = ~_near_copies(sample, held_out)
-            sample, held_out = sample.take(kept), held_out[kept]
+            if sample.synthetic is not None:
+                kept = ~_near_copies(sample, held_out)
+                sample, held_out = sample.take(kept), held_out[kept]
         order, seen = np.argsort(held_out, kind="stable"), sample.take(~held_out)
         scale = partial(Scale.of, scaling=self.scaling) if self.scaling else self._scale
         inputs, target = scale(seen.x), scale(seen.y)
