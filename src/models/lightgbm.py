@@ -31,12 +31,6 @@ FIXED = {
 }
 
 
-def _work(params: Params) -> float:
-    """On tables of a few thousand rows, a fit's time goes with the most leaves that it can grow."""
-    depth = params["max_depth"] if 0 < params["max_depth"] < 20 else 20
-    return params["n_estimators"] * min(params["num_leaves"], 2**depth)
-
-
 @dataclass(eq=False, repr=False)
 class BoostedTrees(Model):
     """Gradient-boosted trees, with parameters named as in `lightgbm.LGBMRegressor`.
@@ -46,10 +40,10 @@ class BoostedTrees(Model):
 
     # Steps of two folds, so that a lone candidate still keeps two cores busy.
     pruning_stages = (
-        PruningStage(0.1, 0.035, work=_work),
-        PruningStage(0.3, 0.015, work=_work),
-        PruningStage(0.5, 0.008, work=_work),
-        PruningStage(0.7, 0.003, work=_work),
+        PruningStage(0.1, 0.035),
+        PruningStage(0.3, 0.015),
+        PruningStage(0.5, 0.008),
+        PruningStage(0.7, 0.003),
     )
 
     n_estimators: Count = 300

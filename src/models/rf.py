@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from math import ceil, log2
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,18 +33,17 @@ def rounded_share(params: Params) -> Params:
     return {}
 
 
+def _first_trees(trees: int, folds: float, margin: float) -> PruningStage:
+    caps = (("n_estimators", trees),)
+    return PruningStage(folds, margin, caps, stand_in=rounded_share, averaged="n_estimators")
+
+
 @dataclass(eq=False, repr=False)
 class BaggedTrees(Model):
     """The parameters and the trees of a forest, for either task."""
 
     max_rows = 100_000
     floors = (("n_estimators", 100),)
-    pruning_stages: ClassVar[tuple[PruningStage, ...]] = (
-        PruningStage(0.3, 0.05, (("n_estimators", 5),), stand_in=rounded_share),
-        PruningStage(1.0, 0.01, (("n_estimators", 10),), stand_in=rounded_share),
-        PruningStage(1.0, -0.003, (("n_estimators", 30),), stand_in=rounded_share),
-        PruningStage(1.0, -0.006, (("n_estimators", 60),), stand_in=rounded_share),
-    )
 
     n_estimators: Count = 100
     min_samples_leaf: Positive = 1
@@ -95,6 +94,13 @@ class RandomForest(BaggedTrees, Regressor):
     """Predicts as `sklearn.ensemble.RandomForestRegressor` does with the same parameters."""
 
     kind = "rf"
+    # The last margin is about what trees beyond the first hundred can gain.
+    pruning_stages = (
+        _first_trees(5, folds=0.3, margin=0.1),
+        _first_trees(10, folds=1.0, margin=0.03),
+        _first_trees(25, folds=1.0, margin=0.005),
+        _first_trees(50, folds=1.0, margin=-0.005),
+    )
 
     def _fit(self, sample: Sample) -> Arrays:
         draws = Draws(self.random_state, len(sample.y))

@@ -35,8 +35,14 @@ class SupportVectors(Regressor):
     kind = "svr"
     max_rows = 30_000
     slow_rows = 8000
-    # Much of the space is hopeless, and one fold shows it.
-    pruning_stages = (PruningStage(0.1, 0.3), *Regressor.pruning_stages)
+    # A fit draws nothing at random, so a fold or two tell most candidates from the leader.
+    pruning_stages = (
+        PruningStage(0.1, 0.1),
+        PruningStage(0.2, 0.05),
+        PruningStage(0.3, 0.025),
+        PruningStage(0.5, 0.01),
+        PruningStage(0.7, 0.003),
+    )
 
     C: Positive = 10.0
     gamma: Positive = 0.03

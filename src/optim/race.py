@@ -10,7 +10,6 @@ from ..util.pruning_stage import PruningStage
 from .space import Point
 
 NEGLIGIBLE_GAIN = 0.002
-GAIN_FOR_TWICE_THE_WORK = 0.015  # More work owes no more, so a real gain always gets through.
 LONE_FOLD_ROWS = 50  # A smaller fold cannot stop a candidate alone.
 
 
@@ -48,8 +47,8 @@ def race(
 ) -> list[Trial]:
     """Candidates meet only trials that have ended, so their order and timing do not matter.
 
-    A stand-in on all the folds meets the best among those of the `earlier` trials that were scored
-    in full. Otherwise a lucky one would let through every candidate that it stands for.
+    In the last stage before a full score, a stand-in meets the best among those of the `earlier`
+    trials that had one. Otherwise a lucky one would let through every candidate that it stands for.
     """
     stages = [*(objective.pruning_stages if leader else ()), PruningStage(1.0, math.inf)]
     fewest = 1 if objective.sizes[folds[0]] >= LONE_FOLD_ROWS else 2
@@ -65,11 +64,10 @@ def race(
         if not running or (not last and not stage.approximate and len(scored) == len(folds)):
             continue
         rivals = [leader.params] if leader and not last else []
-        if stage.stand_in and len(scored) == len(folds):
+        if stage.stand_in and number == len(stages) - 2:
             rivals += [trial.params for trial in earlier if trial.state == "COMPLETE"]
         entrants = [candidates[index] for index in running] + rivals
-        cheapened = [params | stage.changes(objective.fixed | params) for params in entrants]
-        errors = objective.losses(cheapened, scored)
+        errors = _stage_losses(objective, stage, entrants, scored)
         fitted = (rival for rival in errors[len(running) :] if not isinstance(rival, Exception))
         leading, sizes = min(fitted, key=sum, default=None), objective.sizes[list(scored)]
         for index, own in zip(running, errors, strict=False):
@@ -83,12 +81,27 @@ def race(
                 trials[index] = Trial(params, "COMPLETE", value, number, scores)
             elif leader and leading is not None and leading.sum() > 0:
                 ratio = own.sum() / leading.sum()
-                work, usual = (stage.work(objective.fixed | p) for p in (params, leader.params))
-                owed = GAIN_FOR_TWICE_THE_WORK * math.log2(min(2, max(1, work / usual)))
-                if math.sqrt(ratio) > 1 + _margin(stage, own, leading, len(folds)) - owed:
+                if math.sqrt(ratio) > 1 + _margin(stage, own, leading, len(folds)):
                     estimate = leader.value * objective.pooled(ratio)
                     trials[index] = Trial(params, "PRUNED", estimate, number, scores)
     return [trials[index] for index in range(len(candidates))]
+
+
+def _stage_losses(
+    objective: Objective, stage: PruningStage, entrants: Sequence[Point], folds: Sequence[int]
+) -> list[Floats | Exception]:
+    """An average of k members has the squared error a + b / k, so a cap would wrong those whose
+    members vary most. One member's error gives b, and so the error at the entrant's own count."""
+    cheapened = [params | stage.changes(objective.fixed | params) for params in entrants]
+    losses = objective.losses(cheapened, folds)
+    if name := stage.averaged:
+        singles = objective.losses([params | {name: 1} for params in cheapened], folds)
+        for place, (own, single) in enumerate(zip(losses, singles, strict=True)):
+            if not isinstance(own, Exception) and not isinstance(single, Exception):
+                few, wanted = cheapened[place][name], (objective.fixed | entrants[place])[name]
+                share = (1 - few / wanted) / max(1, few - 1)
+                losses[place] = (own - share * (single - own)).clip(0)
+    return losses
 
 
 def _margin(stage: PruningStage, own: Floats, leading: Floats, folds: int) -> float:

@@ -19,9 +19,8 @@ class PruningStage:
     """Tells from a candidate's parameters whether it runs. The others go on to the next stage."""
     stand_in: Callable[[dict[str, Any]], dict[str, Any]] | None = None
     """From all of a candidate's parameters, the changes that give a like model for less work."""
-    work: Callable[[dict[str, Any]], float] = lambda _: 1.0
-    """From all of a candidate's parameters, its fit's cost in any unit. A candidate that costs more
-    than the leader gets less margin, so that a search does not drift to slow fits by chance."""
+    averaged: str | None = None
+    """A capped parameter that counts the members of an average, such as a forest's trees."""
 
     @property
     def approximate(self) -> bool:

@@ -116,6 +116,14 @@ def test_a_stand_in_that_has_been_scored_in_full_lets_no_other_candidate_through
     assert {fit[0] for fit in bowl.fits} == {0.4, 0.1, 0.85, 0.3}
 
 
+def test_a_lucky_stand_in_sets_no_bar_before_the_last_stage():
+    bowl = Bowl()
+    early = PruningStage(1.0, 0.0, stand_in=lambda p: {"a": 0.4 if p["a"] > 0.8 else p["a"]})
+    bowl.pruning_stages = (early, PruningStage(1.0, 0.0, stand_in=lambda _: {}))
+    lucky, leader = race(bowl, [{"a": 0.85}, {"a": 0.6}], range(10), None)
+    assert race(bowl, [{"a": 0.5}], range(10), leader, [lucky, leader])[0].state == "COMPLETE"
+
+
 def test_a_stage_takes_two_folds_unless_one_is_large():
     for rows, count in ((49, 2), (50, 1)):
         bowl = Bowl()
@@ -124,11 +132,20 @@ def test_a_stage_takes_two_folds_unless_one_is_large():
         assert len(race(bowl, [{"a": 0.8}], range(10), leader)[0].fold_scores) == count
 
 
-@pytest.mark.parametrize(
-    ("rounds", "state"), [(50, "COMPLETE"), (110, "COMPLETE"), (400, "PRUNED")]
-)
-def test_a_costlier_candidate_must_gain_more(rounds, state):
-    bowl = Bowl()
-    bowl.pruning_stages = (PruningStage(0.2, 0.0, work=lambda params: params["rounds"]),)
-    (leader,) = race(bowl, [{"a": 0.45}], range(10), None)
-    assert race(bowl, [{"a": 0.4, "rounds": rounds}], range(10), leader)[0].state == state
+class Averages(Bowl):
+    """The squared error of an average is its bias plus its members' variance over their count."""
+
+    def losses(self, candidates, folds):
+        return [np.full(len(folds), p["bias"] + p["variance"] / p["rounds"]) for p in candidates]
+
+
+@pytest.mark.parametrize("rounds", [1, 3, 5, 40, 300])
+@pytest.mark.parametrize("bias", [0.8, 1.2])
+def test_a_capped_average_is_judged_by_its_error_at_its_own_count(bias, rounds):
+    averages = Averages()
+    averages.pruning_stages = (PruningStage(1.0, 0.0, (("rounds", 5),), averaged="rounds"),)
+    (leader,) = race(averages, [{"bias": 1, "variance": 1, "rounds": 100}], range(10), None)
+    (trial,) = race(averages, [{"bias": bias, "variance": 4, "rounds": rounds}], range(10), leader)
+    error = bias + 4 / rounds
+    assert trial.state == ("COMPLETE" if error < 1.01 else "PRUNED")
+    assert trial.value == pytest.approx(np.sqrt(error))
