@@ -61,16 +61,22 @@ class Outputs:
 
 
 def losses(critic: Discriminator, real: Tensor, fake: Tensor) -> tuple[Tensor, Tensor]:
-    """Return WGAN-GP's losses from one pass. Each has a gradient for its own network alone."""
-    packs = len(real) // critic.pac
-    share = torch.rand(packs, 1).repeat_interleave(critic.pac, dim=0)
-    shown = torch.cat([real, fake.detach(), fake.detach().lerp(real, share)]).requires_grad_()
-    scores = critic(shown)
-    (slopes,) = torch.autograd.grad(scores.sum(), shown, create_graph=True)
+    """Return WGAN-GP's losses from one pass. Each has a gradient for its own network alone.
+
+    The critic's first layer is linear, and by far its widest. So rows are interpolated behind it,
+    and only the slopes that are needed go back through it.
+    """
+    packs, (first, *others) = len(real) // critic.pac, critic.seq
+    ends = first(torch.cat([real, fake.detach()]).view(2 * packs, -1))
+    scores = hidden = torch.cat([ends, ends[packs:].lerp(ends[:packs], torch.rand(packs, 1))])
+    for layer in others:
+        scores = layer(scores)
+    (slopes,) = torch.autograd.grad(scores.sum(), hidden, create_graph=True)
     _, at_fake, between = slopes.view(3, packs, -1)
     of_real, of_fake, _ = scores.view(3, packs).mean(dim=1)
-    penalty = PENALTY * (between.norm(dim=1) - 1).square().mean()
-    return of_fake - of_real + penalty, -(at_fake.detach().ravel() @ fake.ravel()) / packs
+    penalty = PENALTY * ((between @ first.weight).norm(dim=1) - 1).square().mean()
+    pull = (at_fake.detach() @ first.weight.detach()).ravel()
+    return of_fake - of_real + penalty, -(pull @ fake.ravel()) / packs
 
 
 def train_and_sample(
