@@ -4,13 +4,13 @@ The seven comparisons of a tree make a seven-bit code, and a table gives the lea
 That is several times quicker than walking the trees.
 """
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..util.arrays import Arrays, Floats
+from .leaf_masks import tree_field
 
 if TYPE_CHECKING:
     import lightgbm
@@ -18,24 +18,20 @@ if TYPE_CHECKING:
 SPLITS = 7
 CODES = 2**SPLITS
 TREES_AT_ONCE, ROWS_AT_ONCE = 64, 2048  # The tables and codes of a block stay in the cache.
-# Each array's line in LightGBM's model text, its width, and the filling for a smaller tree.
+# Each array's line in LightGBM's model text, its type, its width, and what fills a smaller tree.
 FIELDS = {
-    "feature": ("split_feature", SPLITS, 0),
-    "threshold": ("threshold", SPLITS, 0.0),
-    "left": ("left_child", SPLITS, -1),
-    "right": ("right_child", SPLITS, -1),
-    "value": ("leaf_value", SPLITS + 1, 0.0),
+    "feature": ("split_feature", int, SPLITS, 0),
+    "threshold": ("threshold", float, SPLITS, 0),
+    "left": ("left_child", int, SPLITS, -1),
+    "right": ("right_child", int, SPLITS, -1),
+    "value": ("leaf_value", float, SPLITS + 1, 0),
 }
 
 
 def pack_booster(booster: "lightgbm.Booster") -> Arrays:
     """Return a row for each tree. A child below zero is the leaf `~child`."""
-    text, state = booster.model_to_string(), {}
-    for name, (line, width, fill) in FIELDS.items():
-        trees = [found.split() for found in re.findall(rf"\n{line}=(.*)", text)]
-        padded = [tree + [fill] * (width - len(tree)) for tree in trees]
-        state[name] = np.array(padded, dtype=np.float64 if isinstance(fill, float) else np.int32)
-    return state
+    text = booster.model_to_string()
+    return {name: tree_field(text, *field) for name, field in FIELDS.items()}
 
 
 def compile_booster(state: Arrays) -> Callable[[Floats], Floats]:

@@ -26,7 +26,7 @@ class LeafMasks:
 
     def __init__(self, text: str) -> None:
         self.outputs = _outputs(text)
-        values = _field(text, "leaf_value", float)
+        values = tree_field(text, "leaf_value", float)
         trees, leaves = values.shape
         bits = next((bits for bits in WORD_BITS if bits >= leaves), WORD_BITS[-1])
         self.word, words = np.dtype(f"<u{bits // 8}"), -(-leaves // bits)
@@ -35,12 +35,15 @@ class LeafMasks:
         self.values = np.pad(padded, [(0, 0), (0, 1)]).ravel()
         self.starts = np.arange(trees * words) * (bits + 1)
 
-        counts = _field(text, "num_leaves", int)
+        counts = tree_field(text, "num_leaves", int)
         bit = np.eye(leaves, words * bits, dtype=bool)
         alone = np.packbits(bit, axis=1, bitorder="little").view(self.word)
         sides = _leaves_below(text, alone)
         self.all_leaves = np.where(counts > 1, sides[0][:, 0] | sides[1][:, 0], alone[0]).ravel()
-        features, thresholds = _field(text, "split_feature", int), _field(text, "threshold", float)
+        features, thresholds = (
+            tree_field(text, "split_feature", int),
+            tree_field(text, "threshold", float),
+        )
         used = np.arange(features.shape[1]) < counts - 1
         self.inputs = []
         for j in np.unique(features[used]):
@@ -69,7 +72,7 @@ class LeafMasks:
 
 def _leaves_below(text: str, alone: NDArray[Any]) -> list[NDArray[Any]]:
     """Return the masks of each node's left and right leaves, as [tree, node, word]."""
-    children = [_field(text, side, int) for side in ("left_child", "right_child")]
+    children = [tree_field(text, side, int) for side in ("left_child", "right_child")]
     (count, nodes), (leaves, words) = children[0].shape, alone.shape
     # Nodes come first, then leaves from the last to the first: LightGBM calls leaf k `-k - 1`.
     below, trees = np.zeros((count, nodes + leaves, words), alone.dtype), np.arange(count)
@@ -83,11 +86,11 @@ def _outputs(text: str) -> int:
     return int(text.split("\nnum_tree_per_iteration=", 1)[1].split(None, 1)[0])
 
 
-def _field(text: str, name: str, kind: type) -> NDArray[Any]:
-    """Return a row for each tree, filled up with zeros. The trees of one output come together."""
+def tree_field(text: str, name: str, kind: type, width: int = 1, fill: int = 0) -> NDArray[Any]:
+    """Return a row for each tree, of at least `width`. The trees of one output come together."""
     lines, outputs = re.findall(rf"\n{name}=(.*)", text), _outputs(text)
     trees = [line.split() for first in range(outputs) for line in lines[first::outputs]]
     sizes = np.array([len(tree) for tree in trees])
-    rows: NDArray[Any] = np.zeros((len(trees), max(1, sizes.max())), kind)
+    rows: NDArray[Any] = np.full((len(trees), max(width, sizes.max())), fill, kind)
     rows[np.arange(rows.shape[1]) < sizes[:, None]] = [kind(v) for tree in trees for v in tree]
     return rows
