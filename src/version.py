@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 PACKAGE = Path(__file__).parent
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "lightgbm")

@@ -6,6 +6,7 @@ both promoted in turn and the second recalibrated, with its leaderboard and each
 predictions. From 0.2.0 the jobs are augmented, and the models are in format 2.
 `updated_0.2.0` holds a job of 40 rows, two updates with `first.csv` and `second.csv`, and then a
 recalibration with `third.csv`. Its reports and figures are left out.
+From 0.3.0, `keep_release.py` makes the archives `models_*` and `store_*`, and says what they hold.
 """
 
 import tarfile
@@ -17,6 +18,7 @@ import pytest
 from mlflow.cli import gc
 
 import geomix
+from geomix.commands.project import Project, designing, materials
 from geomix.evaluation.record import Record
 from geomix.pyfunc import Pyfunc
 
@@ -26,17 +28,52 @@ def unpack(name, folder):
         archive.extractall(folder, filter="data")
 
 
-def test_format_1(tmp_path):
-    unpack("format_1", tmp_path)
+def check_models(tmp_path, count):
     mixes, saved = pd.read_csv(tmp_path / "mixes.csv"), list(tmp_path.glob("*/expected.csv"))
-    assert len(saved) == 13
+    assert len(saved) == count
     for expected in saved:
         predicted = Pyfunc(str(expected.parent)).predict(mixes)
         pd.testing.assert_frame_equal(
             predicted, pd.read_csv(expected), rtol=1e-4, obj=expected.parent.name
         )
+
+
+def test_format_1(tmp_path):
+    unpack("format_1", tmp_path)
+    check_models(tmp_path, 13)
     record = Record.load(tmp_path / "rows.npz")
     assert (record.target.name, record.sample.x.shape) == ("strength", (20, 9))
+
+
+@pytest.mark.parametrize("release", ["0.3.0"])
+def test_a_releases_models(tmp_path, release):
+    for library in ("xgboost", "catboost"):
+        pytest.importorskip(library)
+    unpack(f"models_{release}", tmp_path)
+    check_models(tmp_path, 24)
+
+
+@pytest.mark.parametrize("release", ["0.3.0"])
+def test_a_releases_project(tmp_path, monkeypatch, release):
+    unpack(f"store_{release}", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for version, rows in pd.read_csv("expected.csv").groupby("version"):
+        expected = rows.filter(regex="_").reset_index(drop=True)  # The columns that were added.
+        predicted = geomix.predict("mixes.csv", f"mix/{version}")
+        pd.testing.assert_frame_equal(predicted[expected.columns], expected)
+    ranked, columns = pd.read_csv("leaderboard.csv"), ["job", "cv_rmse", "test_rmse", "gap_lower"]
+    compared = geomix.compare(sweep=ranked.sweep[0], out="comparison").leaderboard
+    pd.testing.assert_frame_equal(compared[columns], ranked[columns])
+    entries, columns = pd.read_csv("ledger.csv"), ["entry", "status", "strength", "slump"]
+    pd.testing.assert_frame_equal(geomix.ledger("mix")[columns], entries[columns])
+
+    project = Project.open()
+    assert project.table.targets == ["strength", "slump"]
+    assert designing.brief_of(project.model())["min_strength"] == 35
+    assert materials.library().materials["slag"].co2 == 0.08
+    recipes = geomix.design("brief.yaml").recipes
+    assert recipes.co2_slag.tolist() == pytest.approx((0.08 * recipes.slag).tolist(), abs=0.1)
+    assert "withdrawn" in set(entries.status) - set(geomix.ledger("mix", restore=1).status)
 
 
 @pytest.mark.parametrize(
