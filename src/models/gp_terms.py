@@ -89,15 +89,14 @@ class CityBlock:
         per_unit = (GRID - len(low)) / ((high - low).sum() or 1.0)
         inside = a.clip(low, high)
         beyond = per_unit * (1 + np.abs(a - inside).sum(axis=1))
-        p, q = (np.rint((v - low).T * per_unit).astype(np.uint16, order="C") for v in (inside, b))
-        beyond -= p.sum(axis=0)
-        offsets, step = -q.sum(axis=0, dtype=np.float64), max(1, BLOCK // len(b))
+        p, q = (np.rint((v - low) * per_unit).astype(np.uint16, order="C") for v in (inside, b))
+        beyond -= p.sum(axis=1)
+        offsets, step = -q.sum(axis=1, dtype=np.float64), max(1, BLOCK // len(b))
+        known = q.T.copy()
         for start in range(0, len(a), step):
             rows = slice(start, start + step)
-            larger, spare = np.zeros((2, len(beyond[rows]), len(b)), dtype=np.uint16)
-            for new, known in zip(p[:, rows, None], q, strict=True):
-                larger += np.maximum(new, known, out=spare)
-            total = larger * 2.0
+            # All inputs in one call: with one call each, threads would queue for the interpreter.
+            total = np.maximum(p[rows, :, None], known).sum(axis=1, dtype=np.uint16) * 2.0
             total += offsets
             total += beyond[rows, None]
             yield rows, np.divide(per_unit, total, out=total)
