@@ -44,6 +44,8 @@ class Model(BaseEstimator, ABC):
     )
     floors: ClassVar[tuple[tuple[str, int], ...]] = ()
     """Parameters of which more is never worse, with the least that a search may choose."""
+    starts: ClassVar[tuple[Params, ...]] = ()
+    """Changes to the defaults that often win, and that a search tries first."""
     slow_rows: ClassVar[int | None] = None
     """From this many rows, a search of the usual size takes hours."""
     max_rows: ClassVar[int | None] = None

@@ -94,12 +94,13 @@ class RandomForest(BaggedTrees, Regressor):
     """Predicts as `sklearn.ensemble.RandomForestRegressor` does with the same parameters."""
 
     kind = "rf"
+    # A search's own first points mostly have large leaves, which hide what fewer features gain.
+    starts = ({"max_features": 0.5}, {"max_features": 0.25})
     # The last margin is about what trees beyond the first hundred can gain.
     pruning_stages = (
-        _first_trees(5, folds=0.3, margin=0.1),
-        _first_trees(10, folds=1.0, margin=0.03),
-        _first_trees(25, folds=1.0, margin=0.005),
-        _first_trees(50, folds=1.0, margin=-0.005),
+        _first_trees(5, folds=0.3, margin=0.06),
+        _first_trees(10, folds=1.0, margin=0.015),
+        _first_trees(30, folds=1.0, margin=-0.005),
     )
 
     def _fit(self, sample: Sample) -> Arrays:

@@ -33,6 +33,8 @@ class SearchSpec:
     per_fold: bool = False
     floors: tuple[tuple[str, int], ...] = ()
     """Parameters that a sampled candidate must reach to lead; see `at_full_size`."""
+    starts: tuple[Point, ...] = ()
+    """Changes to the defaults that are tried right after them."""
 
 
 @dataclass(frozen=True)
@@ -127,8 +129,9 @@ def _study(spec: SearchSpec, space: Space, defaults: Point, seed: int) -> tuple[
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     if spec.sampler:
         study, budget = optuna.create_study(sampler=spec.sampler(seed=seed)), spec.trials
-        start = spec.start_from_defaults and contains(space, defaults)
-        queue = [{name: defaults[name] for name in space}] if start else []
+        changes = [{}, *spec.starts] if spec.start_from_defaults else []
+        starts = (defaults | change for change in changes if change.keys() <= space.keys())
+        queue = [{name: own[name] for name in space} for own in starts if contains(space, own)]
     else:
         points = grid(space, spec.trials)
         study, budget = optuna.create_study(sampler=optuna.samplers.RandomSampler()), len(points)

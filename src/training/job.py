@@ -158,4 +158,5 @@ def _search_spec(settings: OptimizerSettings, model: Model) -> SearchSpec:
         start_from_defaults=settings.start_from_defaults,
         per_fold=settings.per_fold,
         floors=model.floors,
+        starts=model.starts,
     )

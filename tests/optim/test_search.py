@@ -80,6 +80,16 @@ def test_nothing_to_tune_is_one_trial_of_the_defaults(spec, space):
     assert history(search(spec, space, Bowl(), 0)) == [({}, "COMPLETE")]
 
 
+@pytest.mark.parametrize("spec", SPECS[:3], ids=lambda spec: spec.name)
+def test_a_models_starts_follow_its_defaults_where_the_space_holds_them(spec):
+    spec = replace(spec, trials=5, starts=({"a": 0.5}, {"a": 2.0}, {"rounds": 7}, {"a": 0.25}))
+    tried = [trial.params["a"] for trial in search(spec, SPACE, Bowl(), 0).trials]
+    assert tried[:3] == [0.9, 0.5, 0.25]
+    assert len(set(tried)) == 5
+    unled = search(replace(spec, start_from_defaults=False), SPACE, Bowl(), 0)
+    assert not {0.9, 0.5, 0.25} & {trial.params["a"] for trial in unled.trials}
+
+
 def test_tuning_per_fold_averages_the_folds_optima():
     spec = SearchSpec("grid", None, 11, per_fold=True)
     found = search(spec, SPACE, Bowl(), 0)
