@@ -158,5 +158,6 @@ def _search_spec(settings: OptimizerSettings, model: Model) -> SearchSpec:
         start_from_defaults=settings.start_from_defaults,
         per_fold=settings.per_fold,
         floors=model.floors,
-        starts=model.starts,
+        # An algorithm as printed steps by the points that it proposed itself.
+        starts=() if (settings.sampler or {}).get("preset") == "paper" else model.starts,
     )

@@ -10,6 +10,7 @@ From 0.3.0, `keep_release.py` makes the archives `models_*` and `store_*`, and s
 """
 
 import tarfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import mlflow
@@ -32,10 +33,10 @@ def check_models(tmp_path, count):
     mixes, saved = pd.read_csv(tmp_path / "mixes.csv"), list(tmp_path.glob("*/expected.csv"))
     assert len(saved) == count
     for expected in saved:
+        if (kind := expected.parent.name) in ("xgboost", "catboost") and not find_spec(kind):
+            continue
         predicted = Pyfunc(str(expected.parent)).predict(mixes)
-        pd.testing.assert_frame_equal(
-            predicted, pd.read_csv(expected), rtol=1e-4, obj=expected.parent.name
-        )
+        pd.testing.assert_frame_equal(predicted, pd.read_csv(expected), rtol=1e-4, obj=kind)
 
 
 def test_format_1(tmp_path):
@@ -47,8 +48,6 @@ def test_format_1(tmp_path):
 
 @pytest.mark.parametrize("release", ["0.3.0"])
 def test_a_releases_models(tmp_path, release):
-    for library in ("xgboost", "catboost"):
-        pytest.importorskip(library)
     unpack(f"models_{release}", tmp_path)
     check_models(tmp_path, 24)
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -44,3 +46,14 @@ def test_a_default_search_keeps_no_forest_of_a_few_trees(mixes):
     sweep = geomix.train(*mixes, "optimizer.start_from_defaults=false", "optimizer.trials=1")
     trials = catalog.trials(sweep.entries[0].run_id)
     assert trials["params_n_estimators"].tolist() == [100]
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_a_forests_search_tries_fewer_features_first_and_its_methods_say_so(mixes, preset):
+    (job,) = geomix.train(*mixes, f"optimizer.sampler.preset={preset}").entries
+    shares = catalog.trials(job.run_id)["params_max_features"].tolist()
+    started = shares[:3] == [1.0, 0.5, 0.25]
+    assert started == (preset == "default")
+    geomix.paper(out="paper")
+    methods = Path("paper/methods.tex").read_text(encoding="utf-8")
+    assert ("and then tried them with" in methods) == started

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ...util.spelling import counted
 from .sentences import by_job, joined, which
-from .study import LoggedJob, Study
+from .study import PARAM, LoggedJob, Study
 
 TRAINING = (
     *("epochs", "batch_size", "lr", "schedule", "weight_decay", "input_noise"),
@@ -90,13 +90,22 @@ def _variant(job: LoggedJob) -> str:
 
 def _start(job: LoggedJob) -> str:
     options = job.config["optimizer"]
-    started = options.get("sampler") and options.get("start_from_defaults")
-    return "The search began with the model's defaults, if its space held them" if started else ""
+    if not (options.get("sampler") and options.get("start_from_defaults")):
+        return ""
+    starts = job.predictor.pipeline.model.starts
+    first = [row.items() for row in job.trials.head(1 + len(starts)).to_dict("records")]
+    tried = [
+        joined(_settings(start))
+        for start in starts
+        if any({(PARAM + name, value) for name, value in start.items()} <= row for row in first)
+    ]
+    changed = f", and then tried them with {joined(tried)}" if tried else ""
+    return f"The search began with the model's defaults, if its space held them{changed}"
 
 
 def _pruning(job: LoggedJob) -> str:
     pruned = job.config["optimizer"].get("prune") and job.predictor.pipeline.model.pruning_stages
-    return "A candidate that fell well behind the best could be stopped early" if pruned else ""
+    return "A candidate that was unlikely to beat the best could be stopped early" if pruned else ""
 
 
 def _time_limit(job: LoggedJob) -> str:
