@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from ..optim.search import Search
 
 VECTOR_POINTS = 5000  # More points than this go into a PDF as an image.
+FITTING_LETTERS = 24  # In a label beside a small panel.
 
 Predictions = Mapping[str, pd.DataFrame]
 """Each job's `predictions.csv`, by the title of its panel."""
@@ -158,8 +159,12 @@ def job_panels(jobs: Predictions) -> tuple[Figure, list[Axes]]:
 
 def label_panels(panels: list[Axes], across: str, up: str) -> None:
     """Label the left and the lowest panels of a grid whose panels show the same quantities."""
-    grid = panels[0].get_gridspec()
-    columns, limit = grid.ncols if grid else 1, 36 if len(panels) in (1, 2, 4) else 24
+    grid, figure = panels[0].get_gridspec(), panels[0].get_figure(root=True)
+    assert grid is not None and figure is not None
+    (rows, columns), small = grid.get_geometry(), len(panels) not in (1, 2, 4)
+    limit = 26 if small else 36
+    if small and len(up) > FITTING_LETTERS:  # A layout makes no room along a label.
+        figure.set_figheight(figure.get_figheight() + 0.5 * rows)
     for axes in panels[::columns]:
         axes.set_ylabel(axis_label(up, limit))
     for axes in panels[-columns:]:

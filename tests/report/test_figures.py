@@ -118,3 +118,14 @@ def test_a_wild_job_leaves_the_ranking_and_the_taylor_diagram_readable():
     assert "not drawn: wild" in taylor.caption
     assert diagrams.ranking(entries, TARGET).figure.axes[0].get_xscale() == "log"
     assert diagrams.ranking(entries[:1], TARGET).figure.axes[0].get_xscale() == "linear"
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 6])
+def test_a_long_target_is_labelled_whole_and_within_the_figure(count):
+    target = Column("Concrete compressive strength(MPa, megapascals)", unit="MPa")
+    rows = pd.DataFrame({"actual": [20.0, 40, 60], "predicted": [22.0, 41, 55], "split": "test"})
+    figure = figures.parity({f"job {k}": rows for k in range(count)}, target).figure
+    png(figure)
+    for label in (figure.axes[0].yaxis.label, figure.axes[-1].xaxis.label):
+        assert "…" not in label.get_text()
+        assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
