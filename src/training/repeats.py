@@ -43,7 +43,7 @@ def ranked_repeats(jobs: Sequence[Job]) -> list[list[list[Job]]]:
     for repeats in configurations.values():
         repeats.sort(key=_seed)
         rankings.setdefault(tuple(job.comparable for job in repeats), []).append(repeats)
-    return [sorted(ranking, key=_mean_tuning_score) for ranking in rankings.values()]
+    return [sorted(ranking, key=_standing) for ranking in rankings.values()]
 
 
 def without_seed(label: str) -> str:
@@ -54,5 +54,7 @@ def _seed(job: Scored) -> int:
     return int(job.choices.get("seed") or 0)
 
 
-def _mean_tuning_score(repeats: Sequence[Scored]) -> float:
-    return fmean(job.metrics[scored_task(job.metrics).tuning_score] for job in repeats)
+def _standing(repeats: Sequence[Scored]) -> tuple[float, str]:
+    """The label settles an exact tie, as the order in which jobs start is a matter of chance."""
+    scores = (job.metrics[scored_task(job.metrics).tuning_score] for job in repeats)
+    return fmean(scores), without_seed(repeats[0].label)

@@ -8,6 +8,7 @@ import geomix
 from geomix import GeomixError
 from geomix.cli import main
 from geomix.report.comparison import board_exhibits
+from geomix.tracking.registry import open_registry
 
 
 def test_the_latest_sweep_is_ranked_as_it_was_and_exported(mixes, capsys):
@@ -28,6 +29,16 @@ def test_the_latest_sweep_is_ranked_as_it_was_and_exported(mixes, capsys):
     ours, theirs = taylor.predicted_sd, taylor.measured_sd
     cosine_law = np.sqrt(ours**2 + theirs**2 - 2 * ours * theirs * taylor.correlation)
     assert taylor.centred_rmse.tolist() == pytest.approx(cosine_law.tolist())
+
+
+@pytest.mark.parametrize("optimizers", ["bas,random", "random,bas"])
+def test_every_command_takes_the_same_one_of_two_equal_jobs(mixes, optimizers):
+    sweep = geomix.train(*mixes, "model=svr", f"optimizer={optimizers}", "optimizer.trials=1")
+    best, other = sweep.leaderboards[0].entries
+    assert (best.label, best.tuning_score) == ("svr-bas", other.tuning_score)
+    assert geomix.compare().leaderboard.run_id[0] == best.run_id
+    with open_registry() as registry:
+        assert [job.id for job in registry.chosen_jobs(None)] == [best.run_id]
 
 
 def test_an_experiment_never_ranks_other_data_or_splits_together(mixes, make_mixes):
