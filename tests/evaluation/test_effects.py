@@ -13,6 +13,7 @@ MODEL = SupportVectors(gamma=0.2).fit(X, Y)
 
 
 def test_ice_curves_are_scikit_learns():
+    pytest.importorskip("sklearn", "1.7", "its curves took no given grid")
     grid = effects.value_grid(Column("x"), X[:, 1])
     theirs = partial_dependence(MODEL, X[:20], [1], kind="individual", custom_values={1: grid})
     assert effects.ice_curves(MODEL.predict, X[:20], 1, grid, Description(())) == pytest.approx(

@@ -12,6 +12,7 @@ from geomix.evaluation.task import task_of
 def test_scores_of_classes_match_scikit_learn(count, occurring):
     rng, task = np.random.default_rng(count), task_of("abcd"[:count])
     actual, predicted = rng.integers(occurring, size=80), rng.dirichlet(np.ones(count), 80)
+    pytest.importorskip("sklearn", "1.7", "its Brier score took two classes only")
     called, labels = predicted.argmax(axis=1), range(count)
     macro = metrics.precision_recall_fscore_support(
         actual, called, average="macro", zero_division=0

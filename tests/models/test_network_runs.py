@@ -35,7 +35,9 @@ def test_any_trial_is_rebuilt_from_its_run_and_a_diverged_one_fails_alone(mixes)
     Path("mixes.csv").unlink()
     trials = pd.read_csv(artifact("trials.csv"))
     assert set(trials.state) == {"COMPLETE", "FAIL"}
-    assert trials.error.str.contains("diverged").tolist() == (trials.params_lr > 1).tolist()
+    assert (
+        trials.error.str.contains("diverged", na=False).tolist() == (trials.params_lr > 1).tolist()
+    )
 
     registry = Registry(open_store())
     record = registry.record(registry.finished_job(None).id)
